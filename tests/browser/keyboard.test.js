@@ -42,3 +42,13 @@ pageTest("keys typed into the search or the help are no shortcuts", folded, asyn
   assert.ok(await page.isHidden("#help"));
   assert.equal(await currentView(page), "Flame");
 });
+
+pageTest("n cycles through the matches, heaviest first", folded, async (page) => {
+  await page.keyboard.type("/alloc|lex\n");
+  const visited = [];
+  for (let i = 0; i < 4; i++) {
+    await press(page, "n");
+    visited.push((await status(page)).replace(/ ·.*· /, " "));
+  }
+  assert.deepEqual(visited, ["30.0% alloc", "15.0% lex", "10.0% alloc", "30.0% alloc"]);
+});

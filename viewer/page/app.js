@@ -6,7 +6,7 @@ import { formatShare } from "./format.js";
 import { showFunctionPanel } from "./function-panel.js";
 import { showLegend } from "./header.js";
 import { colourByKind, Palette } from "./palette.js";
-import { exactPattern, matchedWeight, matchFrames } from "./search.js";
+import { exactPattern, matchAfter, matchedWeight, matchFrames } from "./search.js";
 import { ThreadSelection } from "./selection.js";
 import { formatFragment, parseFragment, recordState } from "./state.js";
 import { FunctionTable } from "./table.js";
@@ -80,6 +80,13 @@ export class App {
   zoomOut() {
     const zoom = this.graph.locate(this.state.zoom);
     if (zoom !== ROOT) this.zoomTo(this.graph.parent(zoom));
+  }
+
+  /** Reaches even a match that is too narrow to see. */
+  zoomToNextMatch() {
+    const { calls } = this.selection;
+    if (!this.#matches || this.graph !== calls) return;
+    this.zoomTo(matchAfter(calls, this.#matches, calls.locate(this.state.zoom)));
   }
 
   /** Opens the table at a box's function. @param {number} node */

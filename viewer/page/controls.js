@@ -39,6 +39,7 @@ function graphKeys(app) {
     Enter: () => app.zoomTo(app.chart.current),
     Backspace: () => app.zoomOut(),
     Escape: () => app.navigate(app.state.zoom ? { zoom: "" } : { search: "" }),
+    n: () => app.zoomToNextMatch(),
     f: () => app.inspect(app.chart.current),
   };
 }

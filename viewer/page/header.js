@@ -71,7 +71,10 @@ export function showHeader(profile) {
   listThreads(profile, weights, total);
 }
 
-/** Explains the kinds of frame that this profile has. @param {Profile} profile @param {Palette} palette */
+/**
+ * Explains the kinds of frame that this profile has.
+ * @param {Profile} profile @param {Palette} palette
+ */
 export function showLegend({ frames }, palette) {
   const present = frames.reduce((all, { flags }) => all | flags, 0);
   const items = KINDS.filter(({ flag }) => present & flag).map(({ flag, label, meaning }) => {
@@ -79,7 +82,7 @@ export function showLegend({ frames }, palette) {
     const context = blankContext(swatch, SWATCH.width, SWATCH.height);
     context.fillStyle = palette.fill(flag, 0.5);
     context.fillRect(0, 0, SWATCH.width, SWATCH.height);
-    markKinds(context, SWATCH, flag, palette.ink.mark);
+    markKinds(context, SWATCH, flag, palette.ink.text);
     return Object.assign(element("li", "", swatch, label), { title: meaning });
   });
   byId("legend").replaceChildren(...items);

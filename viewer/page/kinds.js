@@ -15,6 +15,7 @@ import { INLINED, JIT, KERNEL, REPAIRED, TRUNCATED } from "./profile.js";
  */
 
 const HATCH_SPACING = 8;
+const MARK_OPACITY = 0.55;
 
 /** @type {Kind["trace"]} */
 function underline(context, { x, y, width, height }) {
@@ -96,11 +97,14 @@ export const KINDS = [
 export function markKinds(context, box, flags, colour) {
   for (const { flag, trace, dash, lineWidth } of KINDS) {
     if (!(flags & flag)) continue;
+    context.save();
+    context.globalAlpha = MARK_OPACITY;
     context.strokeStyle = colour;
     context.lineWidth = lineWidth;
     context.setLineDash(dash);
     context.beginPath();
     trace(context, box);
     context.stroke();
+    context.restore();
   }
 }

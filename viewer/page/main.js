@@ -23,5 +23,6 @@ if (profile) {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
   prefersDark.addEventListener("change", () => app.setTheme(prefersDark.matches));
   app.setTheme(prefersDark.matches);
+  byId("graph").focus();
   document.documentElement.dataset.drawn = String(performance.now());
 }

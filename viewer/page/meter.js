@@ -10,7 +10,12 @@ import { ROOT } from "./tree.js";
 export function meter(calls, weight) {
   const whole = calls.total(ROOT);
   const amount = element("span", "amount", formatAmount(weight, calls.profile.summary.unit));
-  const made = element("span", "meter", amount, element("span", "", formatShare(weight, whole)));
+  const made = element(
+    "span",
+    "meter",
+    amount,
+    element("span", "share", formatShare(weight, whole)),
+  );
   made.style.setProperty("--share", `${(100 * weight) / whole}%`);
   return made;
 }

@@ -29,7 +29,7 @@ const PADDING = 5;
 const GAP = 1;
 const NARROWEST_BOX = 3;
 const NARROWEST_MARKED_BOX = 6;
-const ANCESTOR_OPACITY = 0.55;
+const ANCESTOR_OPACITY = 0.4;
 
 /** @param {Profile} profile @param {Graph} graph @param {number} node */
 export function nodeName({ frames }, graph, node) {
@@ -53,7 +53,10 @@ function snap(coordinate) {
 }
 
 export class Painter {
-  /** The unpainted run of slivers in each row. @type {Map<number, {from: number, to: number, fill: string}>} */
+  /**
+   * The run of slivers that each row has yet to paint.
+   * @type {Map<number, {from: number, to: number, fill: string}>}
+   */
   #runs = new Map();
 
   /** @param {CanvasRenderingContext2D} context @param {Viewport} viewport @param {Scene} scene */
@@ -87,7 +90,7 @@ export class Painter {
   outline(node, lineWidth) {
     const { context } = this;
     const { x, y, width, height } = this.rectangle(node);
-    context.strokeStyle = this.scene.palette.ink.text;
+    context.strokeStyle = this.scene.palette.ink.strong;
     context.lineWidth = lineWidth;
     context.setLineDash([]);
     context.strokeRect(x - 0.5, y - 0.5, width + 1, height + 1);
@@ -108,16 +111,18 @@ export class Painter {
     const { profile, graph, zoom, palette, colouring } = this.scene;
     const box = this.rectangle(node);
     const flags = graph.flags(node);
-    const { fill, text } = colouring(node);
-    context.globalAlpha = graph.depth(node) < graph.depth(zoom) ? ANCESTOR_OPACITY : 1;
-    context.fillStyle = fill;
+    const colours = colouring(node);
+    const isAncestor = graph.depth(node) < graph.depth(zoom);
+    const text = isAncestor ? palette.ink.strong : colours.text;
+    context.globalAlpha = isAncestor ? ANCESTOR_OPACITY : 1;
+    context.fillStyle = colours.fill;
     if (box.width < NARROWEST_MARKED_BOX) {
       context.fillRect(box.x, box.y, box.width, box.height);
     } else {
       context.beginPath();
       context.roundRect(box.x, box.y, box.width, box.height, 2);
       context.fill();
-      markKinds(context, box, flags, palette.ink.mark);
+      markKinds(context, box, flags, text);
     }
     context.globalAlpha = 1;
 

@@ -6,8 +6,10 @@ import { ROOT } from "./tree.js";
 /** @import { Graph } from "./graph.js" */
 /** @import { Profile } from "./profile.js" */
 
-const LIGHT = { text: "#261c14", faintText: "#77716a", mark: "#261c1480", sliver: "#e6c3a5" };
-const DARK = { text: "#fff8f0", faintText: "#9a9aa0", mark: "#fff8f099", sliver: "#63493a" };
+// Boxes are bright in both themes, since darkened yellows and oranges turn to mud.
+const BOX_TEXT = "#1f150e";
+const LIGHT_INK = { text: BOX_TEXT, strong: "#1f150e", faintText: "#6b655e", sliver: "#efcdb0" };
+const DARK_INK = { text: BOX_TEXT, strong: "#fff", faintText: "#a09fa3", sliver: "#94684e" };
 
 /**
  * A number in [0, 1) that depends on the name alone, so a function keeps its colour everywhere.
@@ -23,23 +25,23 @@ export class Palette {
   /** @param {boolean} dark */
   constructor(dark) {
     this.dark = dark;
-    this.ink = dark ? DARK : LIGHT;
-    this.match = dark ? "#9345c4" : "#dda2f7";
+    this.ink = dark ? DARK_INK : LIGHT_INK;
+    this.match = dark ? "#c98bf0" : "#dda2f7";
     this.unmatched = dark ? "#2c2e35" : "#eeebe7";
   }
 
   /** @param {number} flags @param {number} shade In [0, 1). */
   fill(flags, shade) {
     const { dark } = this;
-    if (flags & TRUNCATED) return dark ? "#7a3340" : "#f7c3cb";
-    if (flags & THREAD) return dark ? "#3d4452" : "#d8dde6";
+    if (flags & TRUNCATED) return dark ? "#dd93a2" : "#f7c3cb";
+    if (flags & THREAD) return dark ? "#98a2b3" : "#d8dde6";
     let hue = 10 + 36 * shade;
-    let saturation = dark ? 56 : 90;
-    if (flags & KERNEL) hue = 198 + 24 * shade;
+    let saturation = dark ? 70 : 90;
+    if (flags & KERNEL) hue = 198 + 16 * shade;
     else if (flags & JIT) [hue, saturation] = [125 + 35 * shade, saturation * 0.55];
     if (flags & UNNAMED) saturation *= 0.2;
-    const lightness = dark ? 39 - 5 * shade : 74 - 5 * shade;
-    const paler = flags & INLINED ? (dark ? -10 : 12) : 0;
+    const lightness = (dark ? 64 : 74) - 5 * shade;
+    const paler = flags & INLINED ? 12 : 0;
     return `hsl(${hue} ${saturation}% ${lightness + paler}%)`;
   }
 }

@@ -19,16 +19,30 @@ export function matchFrames(frames, pattern) {
 }
 
 /**
- * The weight of the stacks that have at least one matching frame.
+ * The matching nodes that lie inside no other, so that no stack is in two of them.
  * @param {TopDown} calls @param {Uint8Array} matches
  */
-export function matchedWeight(calls, matches) {
+function outermostMatches(calls, matches) {
   const { size, frame, end } = calls.tree;
-  let weight = 0;
+  const nodes = [];
   for (let node = 1; node < size; node = matches[frame[node]] ? end[node] : node + 1) {
-    if (matches[frame[node]]) weight += calls.total(node);
+    if (matches[frame[node]] && calls.total(node) > 0) nodes.push(node);
   }
-  return weight;
+  return nodes;
+}
+
+/** @param {TopDown} calls @param {Uint8Array} matches */
+export function matchedWeight(calls, matches) {
+  return outermostMatches(calls, matches).reduce((sum, node) => sum + calls.total(node), 0);
+}
+
+/**
+ * Cycles through the matches, heaviest first. Stays at `node` if there are none.
+ * @param {TopDown} calls @param {Uint8Array} matches @param {number} node
+ */
+export function matchAfter(calls, matches, node) {
+  const nodes = outermostMatches(calls, matches).sort((a, b) => calls.total(b) - calls.total(a));
+  return nodes[(nodes.indexOf(node) + 1) % nodes.length] ?? node;
 }
 
 /** @param {string} name */
