@@ -1,0 +1,32 @@
+project(
+  'profmill',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DPROFMILL_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wformat=2',
+    '-Wno-format-nonliteral',
+    '-Wmissing-prototypes',
+    '-Wstrict-prototypes',
+    '-Wundef',
+    '-Wvla',
+    '-Wno-missing-field-initializers',
+    '-Wno-unused-parameter',
+  ),
+  language: 'c',
+)
+
+includes = include_directories('include', 'src')
+
+subdir('viewer')
+subdir('src')
+subdir('tests')

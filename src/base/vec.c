@@ -1,0 +1,16 @@
+#include "base/vec.h"
+
+#include "base/memory.h"
+
+bool vec_grow(void *items, size_t count, size_t *capacity, size_t wanted, size_t item_size)
+{
+	void *block;
+	memcpy(&block, items, sizeof(block));
+	size_t larger = MAX(wanted, *capacity * 2 + 4);
+	block = table_resize(block, count * item_size, larger, item_size);
+	if (!block)
+		return false;
+	memcpy(items, &block, sizeof(block));
+	*capacity = larger;
+	return true;
+}

@@ -1,0 +1,14 @@
+// Runs independent tasks on several threads.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct pm_error *worker_task(void *context, size_t index);
+
+// Calls TASK for every index below COUNT, on up to JOBS threads of which the caller's is one, and
+// returns when all are done. The error is that of the lowest index that failed, so the result does
+// not depend on the threads. If none can be started, the caller's does all the work.
+struct pm_error *workers_run(unsigned jobs, size_t count, worker_task *task, void *context);
+
+// How many CPUs this process may use.
+unsigned workers_available(void);

@@ -1,0 +1,5 @@
+library_sources += files(
+  'frame.c',
+  'module.c',
+  'profile.c',
+)

@@ -1,0 +1,71 @@
+// One ELF file, mapped and checked. Everything it hands out lasts until it is closed.
+#pragma once
+
+#include "base/cursor.h"
+#include "base/error.h"
+#include "base/vec.h"
+#include "model/module.h"
+
+struct elf_segment {
+	uint32_t type, flags; // PT_*, PF_*
+	uint64_t offset, file_size, address, memory_size, physical_address;
+};
+
+struct elf_section {
+	const char *name;
+	uint32_t type, link, info; // SHT_*
+	uint64_t flags;		   // SHF_*
+	uint64_t address, offset, size;
+};
+
+struct elf_symbol {
+	const char *name;
+	uint64_t value, size;  // the value as stored, so with any Thumb bit
+	uint8_t type, binding; // STT_*, STB_*
+	uint32_t section;      // an index into sections, or SHN_UNDEF, SHN_ABS, ...
+};
+
+typedef VEC(struct elf_symbol) elf_symbol_vec;
+
+struct elf_file {
+	char *path;
+	struct bytes image;
+	uint16_t type, machine; // ET_*, EM_*
+	uint32_t flags;
+	bool is_64bit;
+	bool swap; // its byte order is not ours
+	uint64_t entry;
+	struct build_id build_id;
+	VEC(struct elf_segment) segments; // every program header, in file order
+	VEC(struct elf_section) sections; // by section index
+	struct elf_file_state *state;
+};
+
+struct pm_error *elf_file_open(const char *path, struct elf_file **ret);
+
+// IMAGE must outlive the file. NAME is for messages.
+struct pm_error *elf_file_open_memory(const char *name, struct bytes image, struct elf_file **ret);
+
+void elf_file_close(struct elf_file *elf);
+DEFINE_GUARD(elf_file_close, struct elf_file)
+
+// NULL if there is none, or it has no bytes in this file. Finds .zdebug_* for .debug_* too.
+const struct elf_section *elf_file_find_section(const struct elf_file *elf, const char *name);
+
+// A section's bytes, inflated (once) if it is compressed. SECTION may be NULL, which gives none.
+struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_section *section,
+					struct bytes *ret);
+
+// The file's bytes from a link-time ADDRESS to the end of the segment that holds it, or none.
+struct bytes elf_file_bytes_at(const struct elf_file *elf, uint64_t address);
+
+// Between file offsets and link-time addresses. False if no loaded segment holds the value.
+bool elf_file_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *ret);
+bool elf_file_address_to_offset(const struct elf_file *elf, uint64_t address, uint64_t *ret);
+
+// Whether ADDRESS lies in an executable section, or, lacking sections, segment.
+bool elf_file_is_code(const struct elf_file *elf, uint64_t address);
+
+// Appends the entries of the SHT_SYMTAB or SHT_DYNSYM section, in table order.
+struct pm_error *elf_file_read_symbols(struct elf_file *elf, uint32_t section_type,
+				       elf_symbol_vec *ret);

@@ -1,0 +1,17 @@
+# Unit tests are cmocka programs. Each folder adds its files, one program to a file.
+cmocka = dependency('cmocka', required: false)
+unit_tests = []
+
+subdir('unit/base')
+subdir('unit/names')
+subdir('unit/unwind')
+
+if cmocka.found()
+  foreach source : unit_tests
+    name = import('fs').stem(source)
+    test(
+      name,
+      executable(name, source, dependencies: [core_dependency, cmocka], build_by_default: false),
+    )
+  endforeach
+endif
