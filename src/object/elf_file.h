@@ -16,6 +16,7 @@ struct elf_section {
 	uint32_t type, link, info; // SHT_*
 	uint64_t flags;		   // SHF_*
 	uint64_t address, offset, size;
+	uint64_t alignment, entry_size;
 };
 
 struct elf_symbol {
@@ -29,6 +30,8 @@ typedef VEC(struct elf_symbol) elf_symbol_vec;
 
 struct elf_file {
 	char *path;
+	uint64_t inode;
+	int64_t modified; // seconds since 1970; both are 0 for an image in memory
 	struct bytes image;
 	uint16_t type, machine; // ET_*, EM_*
 	uint32_t flags;
@@ -41,6 +44,7 @@ struct elf_file {
 	struct elf_file_state *state;
 };
 
+// A file that is compressed as a whole, as kernel modules often are, is inflated.
 struct pm_error *elf_file_open(const char *path, struct elf_file **ret);
 
 // IMAGE must outlive the file. NAME is for messages.
@@ -52,7 +56,12 @@ DEFINE_GUARD(elf_file_close, struct elf_file)
 // NULL if there is none, or it has no bytes in this file. Finds .zdebug_* for .debug_* too.
 const struct elf_section *elf_file_find_section(const struct elf_file *elf, const char *name);
 
+const struct elf_section *elf_file_find_section_of_type(const struct elf_file *elf, uint32_t type);
+
+bool elf_section_is_compressed(const struct elf_section *section);
+
 // A section's bytes, inflated (once) if it is compressed. SECTION may be NULL, which gives none.
+// Threads may ask for different sections at once. Damaged data gives PM_ERROR_BAD_DATA.
 struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_section *section,
 					struct bytes *ret);
 
@@ -69,3 +78,9 @@ bool elf_file_is_code(const struct elf_file *elf, uint64_t address);
 // Appends the entries of the SHT_SYMTAB or SHT_DYNSYM section, in table order.
 struct pm_error *elf_file_read_symbols(struct elf_file *elf, uint32_t section_type,
 				       elf_symbol_vec *ret);
+
+// The GNU build id among ELF notes, or an empty one.
+struct build_id build_id_in_notes(struct bytes notes, bool swap);
+
+// Cuts off a string table's unterminated end, which every look-up would otherwise scan.
+struct bytes bytes_up_to_last_nul(struct bytes strings);

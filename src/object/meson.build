@@ -1,2 +1,7 @@
 library_sources += files(
+  'elf_file.c',
+  'inflate.c',
+  'store.c',
 )
+
+library_dependencies += dependency('liblzma')
