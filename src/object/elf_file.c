@@ -1,6 +1,7 @@
 #include "object/elf_file.h"
 
 #include <elf.h>
+#include <pthread.h>
 
 #include "base/file.h"
 #include "base/sort.h"
@@ -19,7 +20,9 @@ struct elf_file_state {
 	struct mapped_file file;
 	byte_vec unpacked;	     // the image, where the file is compressed as a whole
 	VEC(struct code_range) code; // sorted; each end is the highest so far
+	pthread_mutex_t lock;	     // for what follows, which fills in later
 	VEC(struct bytes) inflated;  // by section index
+	struct elf_file *embedded;
 };
 
 // Where the program headers or the section headers are.
@@ -188,6 +191,22 @@ static void find_build_id(struct elf_file *elf)
 	}
 }
 
+// A kernel module has no addresses until it is loaded. Linux then puts its code sections one after
+// another, apart from those that it frees once the module has started.
+static void lay_out_code(struct elf_file *elf)
+{
+	uint64_t next = 0;
+	vec_each(section, &elf->sections) {
+		if (strncmp(section->name, ".init", strlen(".init")) == 0)
+			section->flags &= ~(uint64_t)SHF_EXECINSTR;
+		if (!(section->flags & SHF_EXECINSTR))
+			continue;
+		uint64_t alignment = section->alignment ?: 1;
+		section->address = (next + alignment - 1) & -alignment;
+		next = section->address + section->size;
+	}
+}
+
 static struct pm_error *index_code(struct elf_file *elf)
 {
 	__auto_type code = &elf->state->code;
@@ -213,6 +232,8 @@ static struct elf_file *elf_file_create(const char *name)
 	if (!elf)
 		return NULL;
 	elf->state = calloc(1, sizeof(*elf->state));
+	if (elf->state)
+		elf->state->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 	elf->path = strdup(name);
 	return elf->state && elf->path ? TAKE(elf) : NULL;
 }
@@ -226,6 +247,8 @@ static struct pm_error *load(struct elf_file *elf, struct bytes image)
 	elf->image = image;
 	TRY(read_headers(elf));
 	find_build_id(elf);
+	if (elf->type == ET_REL)
+		lay_out_code(elf);
 	return index_code(elf);
 }
 
@@ -250,11 +273,24 @@ struct pm_error *elf_file_open_memory(const char *name, struct bytes image, stru
 	return NULL;
 }
 
+struct pm_error *elf_file_open_embedded(struct elf_file *outer, struct bytes image,
+					struct elf_file **ret)
+{
+	struct elf_file_state *state = outer->state;
+	pthread_mutex_lock(&state->lock);
+	struct pm_error *error =
+		state->embedded ? NULL : elf_file_open_memory(outer->path, image, &state->embedded);
+	*ret = state->embedded;
+	pthread_mutex_unlock(&state->lock);
+	return error;
+}
+
 void elf_file_close(struct elf_file *elf)
 {
 	if (!elf)
 		return;
 	if (elf->state) {
+		elf_file_close(elf->state->embedded);
 		vec_each(bytes, &elf->state->inflated)
 			free((void *)bytes->data);
 		vec_free(&elf->state->inflated);
@@ -311,6 +347,21 @@ static enum compression read_compression(const struct elf_file *elf,
 	return type == ELFCOMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_NONE;
 }
 
+// Keeps OFFERED as the section's content unless it has one already, and returns what it has then.
+static struct bytes keep_inflated(struct elf_file *elf, const struct elf_section *section,
+				  struct bytes offered)
+{
+	struct bytes *kept = &elf->state->inflated.at[section - elf->sections.at];
+	pthread_mutex_lock(&elf->state->lock);
+	if (kept->data)
+		free((void *)offered.data);
+	else
+		*kept = offered;
+	struct bytes content = *kept;
+	pthread_mutex_unlock(&elf->state->lock);
+	return content;
+}
+
 struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_section *section,
 					struct bytes *ret)
 {
@@ -319,17 +370,15 @@ struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_s
 		*ret = stored;
 		return NULL;
 	}
-	*ret = (struct bytes){0};
-	struct bytes *inflated = &elf->state->inflated.at[section - elf->sections.at];
-	if (!inflated->data) {
-		struct cursor c = cursor_over(stored, elf->swap);
-		uint64_t size;
-		uint8_t *block;
-		enum compression method = read_compression(elf, section, &c, &size);
-		TRY(inflate_exactly(elf->path, method, cursor_rest(&c), size, &block));
-		*inflated = (struct bytes){block, size};
-	}
-	*ret = *inflated;
+	*ret = keep_inflated(elf, section, (struct bytes){0});
+	if (ret->data)
+		return NULL;
+	struct cursor c = cursor_over(stored, elf->swap);
+	uint64_t size;
+	uint8_t *block;
+	enum compression method = read_compression(elf, section, &c, &size);
+	TRY(inflate_exactly(elf->path, method, cursor_rest(&c), size, &block));
+	*ret = keep_inflated(elf, section, (struct bytes){block, size});
 	return NULL;
 }
 

@@ -50,6 +50,10 @@ struct pm_error *elf_file_open(const char *path, struct elf_file **ret);
 // IMAGE must outlive the file. NAME is for messages.
 struct pm_error *elf_file_open_memory(const char *name, struct bytes image, struct elf_file **ret);
 
+// A file within one of OUTER's sections. It is closed with OUTER, which can hold only one.
+struct pm_error *elf_file_open_embedded(struct elf_file *outer, struct bytes image,
+					struct elf_file **ret);
+
 void elf_file_close(struct elf_file *elf);
 DEFINE_GUARD(elf_file_close, struct elf_file)
 
@@ -61,7 +65,7 @@ const struct elf_section *elf_file_find_section_of_type(const struct elf_file *e
 bool elf_section_is_compressed(const struct elf_section *section);
 
 // A section's bytes, inflated (once) if it is compressed. SECTION may be NULL, which gives none.
-// Threads may ask for different sections at once. Damaged data gives PM_ERROR_BAD_DATA.
+// Threads may do this at the same time. Damaged data gives PM_ERROR_BAD_DATA.
 struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_section *section,
 					struct bytes *ret);
 
@@ -78,6 +82,16 @@ bool elf_file_is_code(const struct elf_file *elf, uint64_t address);
 // Appends the entries of the SHT_SYMTAB or SHT_DYNSYM section, in table order.
 struct pm_error *elf_file_read_symbols(struct elf_file *elf, uint32_t section_type,
 				       elf_symbol_vec *ret);
+
+// For work on a file that was merely found, whose faults must not end the job: gives ERROR back if
+// it is a lack of memory, and frees it otherwise.
+static inline struct pm_error *error_if_fatal(struct pm_error *error)
+{
+	if (error && error->code == PM_ERROR_NO_MEMORY)
+		return error;
+	pm_error_free(error);
+	return NULL;
+}
 
 // The GNU build id among ELF notes, or an empty one.
 struct build_id build_id_in_notes(struct bytes notes, bool swap);

@@ -24,6 +24,7 @@ struct object {
 // Opens the --elf files, so a bad one is an error here. WORKSPACE must outlive the store.
 struct pm_error *object_store_create(struct workspace *workspace, struct object_store **ret);
 void object_store_destroy(struct object_store *store);
+DEFINE_GUARD(object_store_destroy, struct object_store)
 
 // The file that holds MODULE's code.
 struct pm_error *object_store_binary(struct object_store *store, uint32_t module,
@@ -35,5 +36,6 @@ struct pm_error *object_store_debug(struct object_store *store, uint32_t module,
 
 // Turns the address of a location in MODULE into the address that its ELF file uses. Gives false
 // if there is no file, or the address lies outside it. Call object_store_binary first.
+// Once object_store_debug was called, a debug file may stand in for a missing binary.
 bool object_store_elf_address(const struct object_store *store, uint32_t module, uint64_t address,
 			      uint64_t *ret);
