@@ -1,0 +1,28 @@
+// The symbol listings of one job, each read once however many modules use it.
+#pragma once
+
+#include "symbolize/symbol_text.h"
+
+struct listing_file {
+	const char *path;
+	const char *reference_symbol; // see symbol_listing_read
+	bool is_read;
+	struct symbol_listing listing;
+};
+
+// All zeros is an empty set.
+struct listing_files {
+	VEC(struct listing_file *) files;
+};
+
+// The file may not have been read yet. Both strings must outlive the set.
+struct pm_error *listing_files_get(struct listing_files *set, const char *path,
+				   const char *reference_symbol, struct listing_file **ret);
+
+void listing_files_deinit(struct listing_files *set);
+
+// For a file that the user named. It may be compressed, and must have symbols.
+struct pm_error *listing_file_read(struct listing_file *file, const struct notes *notes);
+
+// For one that was merely found: it stays empty if it cannot be read. Any thread may do this.
+struct pm_error *listing_file_read_quietly(struct listing_file *file);
