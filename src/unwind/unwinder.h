@@ -19,6 +19,11 @@ void unwinder_destroy(struct unwinder *unwinder);
 struct pm_error *unwinder_rule(struct unwinder *unwinder, const struct arch *arch, uint32_t module,
 			       uint64_t address, const struct rule **ret);
 
+// The same without unwind tables, for a walk with UNWIND_FRAME_POINTERS.
+struct pm_error *unwinder_frame_pointer_rule(struct unwinder *unwinder, const struct arch *arch,
+					     uint32_t module, uint64_t address,
+					     const struct rule **ret);
+
 // What a rule says about walking by frame pointers, as the kernel does for `perf record -g`.
 enum frame_pointer_use {
 	FRAME_POINTER_UNKNOWN,
@@ -36,12 +41,17 @@ struct memory {
 	bool swap;
 	// For what lies outside the window; may be NULL. It may move the window.
 	bool (*read)(struct memory *memory, uint64_t address, void *to, size_t size);
+	// For a register that only exceptions need, such as CORTEX_M_PSP; may be NULL.
+	bool (*read_register)(struct memory *memory, unsigned number, uint64_t *ret);
 };
 
 // Where the code is. ADDRESS is a run-time one, already moved back if it was a return address.
 struct code_map {
 	struct pm_error *(*find_rule)(struct code_map *map, uint64_t address,
 				      const struct rule **ret);
+	// Whether executable memory is mapped there; may be NULL. It spares find_rule, and any
+	// cache behind it, the stack words that a frame-pointer step has to examine.
+	bool (*is_code)(struct code_map *map, uint64_t address);
 };
 
 enum unwind_method {
@@ -49,12 +59,23 @@ enum unwind_method {
 	UNWIND_FRAME_POINTERS,
 };
 
+// Xtensa's physical registers, of which a function sees a window of 16.
+struct register_file {
+	uint32_t value[64];
+	unsigned count; // 32 or 64
+};
+
+// Sets a0 to a15 to the window that XTENSA_WINDOWBASE selects.
+void registers_from_file(const struct register_file *file, struct registers *registers);
+
 struct walk {
 	const struct arch *arch;
 	enum unwind_method method;
 	struct registers registers; // of the innermost frame; the walk changes them
 	struct memory *memory;
 	struct code_map *code;
+	const struct register_file *register_file; // NULL if every window is on the stack
+	size_t depth_limit;			   // 0 for LIMIT_STACK_DEPTH
 };
 
 // Appends the frames to FRAMES, innermost first, and always at least that one. All have
