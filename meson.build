@@ -29,4 +29,8 @@ includes = include_directories('include', 'src')
 
 subdir('viewer')
 subdir('src')
+
+# Here, so that it lies at the top of the build folder.
+profmill = executable('profmill', program_sources, dependencies: core_dependency, install: true)
+
 subdir('tests')

@@ -8,6 +8,10 @@ subdir('arch')
 subdir('object')
 subdir('unwind')
 subdir('symbolize')
+subdir('format')
+subdir('source')
+subdir('output')
+subdir('pipeline')
 
 core = static_library(
   'profmill-core',
@@ -22,3 +26,5 @@ core_dependency = declare_dependency(
   include_directories: includes,
   dependencies: library_dependencies,
 )
+
+subdir('cli')

@@ -95,3 +95,21 @@ void json_optional_uint(struct json *json, const char *key, bool known, uint64_t
 	else
 		json_literal(json, key, "null");
 }
+
+void json_base64(struct json *json, const char *key, struct text bytes)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	const uint8_t *from = (const uint8_t *)bytes.at;
+	json_literal(json, key, "\"");
+	for (size_t i = 0; i < bytes.length; i += 3) {
+		size_t left = bytes.length - i;
+		uint32_t bits = from[i] << 16 | (left > 1 ? from[i + 1] << 8 : 0) |
+				(left > 2 ? from[i + 2] : 0);
+		char group[] = {digits[bits >> 18], digits[bits >> 12 & 63],
+				left > 1 ? digits[bits >> 6 & 63] : '=',
+				left > 2 ? digits[bits & 63] : '='};
+		write_bytes(json->out, group, sizeof(group));
+	}
+	write_char(json->out, '"');
+}

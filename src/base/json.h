@@ -29,3 +29,6 @@ void json_string(struct json *json, const char *key, const char *string); // nul
 
 // Null unless the value is KNOWN.
 void json_optional_uint(struct json *json, const char *key, bool known, uint64_t value);
+
+// Any bytes, as a string.
+void json_base64(struct json *json, const char *key, struct text bytes);

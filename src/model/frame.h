@@ -52,3 +52,6 @@ static inline bool stack_is_cut(enum stack_end end)
 
 // A few words, such as "the stack copy ended".
 const char *stack_end_describe(enum stack_end end);
+
+// For JSON, such as "stack-copy-too-small".
+const char *stack_end_name(enum stack_end end);

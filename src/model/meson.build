@@ -1,5 +1,7 @@
 library_sources += files(
+  'fields.c',
   'frame.c',
   'module.c',
   'profile.c',
+  'tally.c',
 )

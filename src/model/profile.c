@@ -141,9 +141,9 @@ uint32_t profile_thread(struct profile *profile, struct thread thread)
 
 uint32_t profile_kind(struct profile *profile, struct event_kind kind)
 {
-	vec_each(known, &profile->kinds) {
-		if (strcmp(known->name, kind.name) == 0 && strcmp(known->unit, kind.unit) == 0)
-			return known - profile->kinds.at;
+	for (uint32_t id = profile->first_kind; id < profile->kinds.count; id++) {
+		if (strcmp(profile->kinds.at[id].name, kind.name) == 0)
+			return id;
 	}
 	if (!kind.family)
 		kind.family = kind.name;

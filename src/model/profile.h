@@ -62,13 +62,15 @@ struct thread {
 // Something that was sampled, such as cycles.
 struct event_kind {
 	const char *name;
-	const char *unit; // of its periods: "nanoseconds", "events", "samples", ...
+	const char *unit; // of its periods: "nanoseconds", "cycles", "samples", ...
 	// Kinds in one family are halves of one event on a hybrid CPU, and are shown together.
 	// Otherwise it is the kind's own name.
 	const char *family;
 	uint64_t interval_ns; // the intended time between samples, or 0
 	bool has_call_graph;
 	bool has_period; // false if every sample simply counts 1
+	bool is_tracepoint;
+	bool is_chosen; // the pipeline's: aggregating outputs show this kind
 };
 
 // What is known about the recording as a whole. Strings may be NULL.
@@ -100,6 +102,7 @@ struct profile {
 	VEC(struct stack) stacks;
 	VEC(struct thread) threads;
 	VEC(struct event_kind) kinds;
+	uint32_t first_kind; // of the input being read; each input has kinds of its own
 
 	struct arena storage; // for anything that should last as long as the profile
 	struct index module_index, location_index, function_index, stack_index, thread_index;
@@ -122,7 +125,7 @@ uint32_t profile_location(struct profile *profile, struct location location);
 uint32_t profile_function(struct profile *profile, struct function function);
 uint32_t profile_thread(struct profile *profile, struct thread thread);
 
-// Kinds are equal if their names are. Strings are copied, and a NULL family is the name.
+// Kinds of one input are equal if their names are. Strings are copied; a NULL family is the name.
 uint32_t profile_kind(struct profile *profile, struct event_kind kind);
 
 // The function that stands for all code without a name in MODULE.

@@ -1,0 +1,16 @@
+program_sources = files(
+  'backtrace.c',
+  'console.c',
+  'events.c',
+  'export.c',
+  'flags.c',
+  'flame.c',
+  'fold.c',
+  'info.c',
+  'invocation.c',
+  'main.c',
+  'sample.c',
+  'script.c',
+  'signals.c',
+  'top.c',
+)

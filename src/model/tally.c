@@ -1,0 +1,39 @@
+#include "model/summary.h"
+
+static bool absorb(struct tally_entry *entry, const struct tally_entry *key)
+{
+	if (entry->stack != key->stack || entry->thread != key->thread || entry->cpu != key->cpu ||
+	    entry->kind != key->kind || entry->end != key->end)
+		return false;
+	entry->count = saturating_add(entry->count, key->count);
+	entry->period = saturating_add(entry->period, key->period);
+	return true;
+}
+
+bool tally_add(struct tally *tally, struct tally_entry key)
+{
+	if (!vec_extend(&tally->first_of_stack, (size_t)key.stack + 1, 0xff))
+		return false;
+	uint32_t *first = &tally->first_of_stack.at[key.stack];
+	if (*first == NO_ID) {
+		*first = tally->entries.count;
+		return vec_push(&tally->entries, key);
+	}
+	if (absorb(&tally->entries.at[*first], &key))
+		return true;
+	uint64_t hash = hash_pair(id_pair(key.stack, key.thread), id_pair(key.cpu, key.kind));
+	struct probe probe = index_probe(&tally->index, hash);
+	for (uint32_t id; (id = index_next(&tally->index, &probe)) != NO_ID;) {
+		if (absorb(&tally->entries.at[id], &key))
+			return true;
+	}
+	return vec_push(&tally->entries, key) &&
+	       index_add(&tally->index, &probe, tally->entries.count - 1);
+}
+
+void tally_deinit(struct tally *tally)
+{
+	vec_free(&tally->entries);
+	vec_free(&tally->first_of_stack);
+	index_deinit(&tally->index);
+}

@@ -1,0 +1,37 @@
+// Folded stacks: "thread;root;...;leaf WEIGHT", sorted bytewise by stack.
+#include <errno.h>
+
+#include "output/formats.h"
+#include "output/tree_order.h"
+
+static struct pm_error *folded_finish(struct output *output, const struct summary *summary)
+{
+	AUTO(call_tree_deinit) struct call_tree tree = {0};
+	AUTO_VEC visit_vec visits = {0};
+	enum labelling labelling = output->options->marks ? LABEL_FOLDED_WITH_MARKS : LABEL_FOLDED;
+	TRY(call_tree_build(&tree, summary, (struct call_tree_options){labelling}));
+	TRY(call_tree_order(&tree, summary->entry_count, ORDER_AS_FOLDED, &visits));
+
+	AUTO(writer_deinit) struct writer path = {0};
+	AUTO_VEC u64_vec length_at_depth = {0};
+	TRY_ALLOC(vec_push(&length_at_depth, 0));
+	vec_each(visit, &visits) {
+		struct text name = tree.labels.at[tree.nodes.at[visit->node].label].text;
+		path.size = length_at_depth.at[visit->depth - 1];
+		if (visit->is_line) {
+			write_bytes(output->out, path.data, path.size);
+			write_text(output->out, name);
+			write_char(output->out, ' ');
+			write_decimal(output->out, tree.self[visit->node]);
+			write_char(output->out, '\n');
+			continue;
+		}
+		write_text(&path, name);
+		write_char(&path, ';');
+		length_at_depth.count = visit->depth;
+		TRY_ALLOC(path.failure != ENOMEM && vec_push(&length_at_depth, path.size));
+	}
+	return NULL;
+}
+
+const struct output_format folded_output_format = {"folded", ".folded", .finish = folded_finish};

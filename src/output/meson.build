@@ -1,0 +1,14 @@
+library_sources += files(
+  'amount.c',
+  'call_tree.c',
+  'folded.c',
+  'formats.c',
+  'health.c',
+  'html.c',
+  'ranking.c',
+  'script.c',
+  'script_json.c',
+  'svg.c',
+  'top.c',
+  'tree_order.c',
+)

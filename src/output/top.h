@@ -1,0 +1,16 @@
+// The tables of `top`.
+#pragma once
+
+#include "base/writer.h"
+#include "output/ranking.h"
+
+struct top_options {
+	enum rank_key key;
+	const char *callers_of; // a function's name, or NULL
+	bool as_tree;
+	uint64_t most_rows; // 0 for all
+	bool json, colour;
+};
+
+struct pm_error *top_write(const struct summary *summary, const struct top_options *options,
+			   struct writer *out);

@@ -1,0 +1,11 @@
+library_sources += files(
+  'choice.c',
+  'describe.c',
+  'filter.c',
+  'job.c',
+  'repair.c',
+  'run.c',
+  'sites.c',
+  'spaces.c',
+  'stacks.c',
+)

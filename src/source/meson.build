@@ -1,0 +1,7 @@
+library_sources += files(
+  'formats.c',
+)
+
+subdir('perf')
+subdir('gdb')
+subdir('core')

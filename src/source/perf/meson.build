@@ -1,0 +1,17 @@
+library_sources += files(
+  'deferred.c',
+  'describe_file.c',
+  'describe_record.c',
+  'evidence.c',
+  'features.c',
+  'header.c',
+  'mappings.c',
+  'metadata.c',
+  'order.c',
+  'reader.c',
+  'record.c',
+  'simpleperf.c',
+  'source.c',
+  'stream.c',
+  'tasks.c',
+)
