@@ -104,7 +104,7 @@ struct pm_error *split_dwarf_find(struct split_dwarf *split, const struct dwarf_
 				  const char *directory, const char *name, struct dwarf_unit **ret)
 {
 	*ret = NULL;
-	if (id_map_get(&split->claimed, skeleton->split_id) != NO_ID)
+	if (!split->store || id_map_get(&split->claimed, skeleton->split_id) != NO_ID)
 		return NULL;
 	TRY_ALLOC(id_map_set(&split->claimed, skeleton->split_id, 0));
 	if (!split->has_sought_package)

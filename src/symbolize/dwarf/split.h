@@ -7,7 +7,7 @@
 
 // Set the first two fields, and leave the rest zero.
 struct split_dwarf {
-	struct object_store *store;
+	struct object_store *store; // without one, nothing is found
 	uint32_t module;
 	bool has_sought_package;
 	struct bytes package_index;
