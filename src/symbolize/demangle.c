@@ -53,32 +53,6 @@ static bool has_huge_binder(const char *name)
 	return false;
 }
 
-bool write_demangled(struct writer *out, struct text name)
-{
-	bool is_rust_v0 = text_starts_with(name, "_R");
-	if (name.length >= LONGEST_MANGLED || !(is_rust_v0 || text_starts_with(name, "_Z")))
-		return false;
-	char terminated[LONGEST_MANGLED];
-	*(char *)mempcpy(terminated, name.at, name.length) = 0;
-	if (is_rust_v0)
-		return !has_huge_binder(terminated) && run(rust_demangle_callback, terminated, out);
-	// Rust's older names are valid C++ names too, so Rust goes first.
-	return run(rust_demangle_callback, terminated, out) ||
-	       run(cplus_demangle_v3_callback, terminated, out);
-}
-
-static struct text without_rust_hash(struct text name)
-{
-	size_t length = strlen("::h") + RUST_HASH_DIGITS;
-	if (name.length <= length)
-		return name;
-	struct text hash = text_after(name, name.length - length);
-	uint64_t value;
-	if (text_take_prefix(&hash, "::h") && text_to_hex(hash, &value))
-		name.length -= length;
-	return name;
-}
-
 // Gives an empty text if NAME does not end in a C++ argument list.
 static struct text before_arguments(struct text name)
 {
@@ -95,6 +69,43 @@ static struct text before_arguments(struct text name)
 	bool is_other = text_ends_with(name, " ") || text_ends_with(name, "::") ||
 			text_ends_with(name, "::operator") || text_is(name, "operator");
 	return is_other ? (struct text){0} : name;
+}
+
+static bool write_cpp(struct writer *out, const char *name)
+{
+	size_t start = out->size;
+	if (!run(cplus_demangle_v3_callback, name, out) || out->size == start)
+		return false;
+	// A thunk is named after its target, whose arguments libiberty leaves in.
+	struct text head = before_arguments(text_between(out->data + start, out->data + out->size));
+	if (head.length && (name[2] == 'T' || name[2] == 'G'))
+		out->size = start + head.length;
+	return true;
+}
+
+bool write_demangled(struct writer *out, struct text name)
+{
+	bool is_rust_v0 = text_starts_with(name, "_R");
+	if (name.length >= LONGEST_MANGLED || !(is_rust_v0 || text_starts_with(name, "_Z")))
+		return false;
+	char terminated[LONGEST_MANGLED];
+	*(char *)mempcpy(terminated, name.at, name.length) = 0;
+	if (is_rust_v0)
+		return !has_huge_binder(terminated) && run(rust_demangle_callback, terminated, out);
+	// Rust's older names are valid C++ names too, so Rust goes first.
+	return run(rust_demangle_callback, terminated, out) || write_cpp(out, terminated);
+}
+
+static struct text without_rust_hash(struct text name)
+{
+	size_t length = strlen("::h") + RUST_HASH_DIGITS;
+	if (name.length <= length)
+		return name;
+	struct text hash = text_after(name, name.length - length);
+	uint64_t value;
+	if (text_take_prefix(&hash, "::h") && text_to_hex(hash, &value))
+		name.length -= length;
+	return name;
 }
 
 static bool starts_operator(struct text name, size_t at)
