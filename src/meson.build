@@ -12,6 +12,7 @@ subdir('format')
 subdir('source')
 subdir('output')
 subdir('pipeline')
+subdir('compat')
 
 core = static_library(
   'profmill-core',

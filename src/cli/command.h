@@ -30,5 +30,18 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command flame_command, top_command, fold_command, script_command,
-	export_command, info_command, events_command, sample_command, backtrace_command;
+extern const struct command flame_command;
+extern const struct command top_command;
+extern const struct command fold_command;
+extern const struct command script_command;
+extern const struct command export_command;
+extern const struct command annotate_command;
+extern const struct command diff_command;
+extern const struct command info_command;
+extern const struct command events_command;
+extern const struct command sample_command;
+extern const struct command backtrace_command;
+extern const struct command compat_command;
+
+// Whether NAME, that of a link to the program, is a tool that `compat` stands in for.
+bool compat_is_tool(const char *name);

@@ -6,8 +6,9 @@
 #include "cli/signals.h"
 
 static const struct command *const commands[] = {
-	&flame_command, &top_command,	 &fold_command,	  &script_command,    &export_command,
-	&info_command,	&events_command, &sample_command, &backtrace_command,
+	&flame_command,	 &top_command,	    &fold_command,	&script_command,
+	&export_command, &annotate_command, &diff_command,	&info_command,
+	&events_command, &sample_command,   &backtrace_command, &compat_command,
 };
 
 static void print_overview(FILE *to)
@@ -41,8 +42,21 @@ static int run_command(int argc, char **argv)
 	return console_finish(&(struct console){0}, error);
 }
 
+static int run_as_tool(const char *tool, int argc, char **argv)
+{
+	AUTO_FREE char **words = calloc(argc + 2, sizeof(*words));
+	if (!words)
+		return console_finish(&(struct console){0}, error_no_memory());
+	words[0] = "compat";
+	words[1] = (char *)tool;
+	memcpy(words + 2, argv + 1, (argc - 1) * sizeof(*words));
+	return compat_command.run(argc + 1, words);
+}
+
 static int dispatch(int argc, char **argv)
 {
+	if (argc && compat_is_tool(basename(argv[0])))
+		return run_as_tool(basename(argv[0]), argc, argv);
 	if (argc < 2) {
 		print_overview(stderr);
 		return STATUS_USAGE;

@@ -1,6 +1,9 @@
 program_sources = files(
+  'annotate.c',
   'backtrace.c',
+  'compat.c',
   'console.c',
+  'diff.c',
   'events.c',
   'export.c',
   'flags.c',

@@ -12,3 +12,6 @@ library_sources += files(
   'top.c',
   'tree_order.c',
 )
+
+subdir('annotate')
+subdir('diff')

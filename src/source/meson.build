@@ -5,3 +5,6 @@ library_sources += files(
 subdir('perf')
 subdir('gdb')
 subdir('core')
+subdir('redox')
+subdir('harvey')
+subdir('oprofile')
