@@ -9,9 +9,6 @@ subdir('unit/unwind')
 if cmocka.found()
   foreach source : unit_tests
     name = import('fs').stem(source)
-    test(
-      name,
-      executable(name, source, dependencies: [core_dependency, cmocka], build_by_default: false),
-    )
+    test(name, executable(name, source, dependencies: [core_dependency, cmocka]))
   endforeach
 endif

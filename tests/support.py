@@ -88,3 +88,9 @@ def record(output, command, *options, **run_options):
     event = () if "-e" in options else ("-e", "cpu-clock")
     run("perf", "record", "-N", *event, "-o", output, *options, "--", *command, **run_options)
     return output
+
+
+def need_node_modules():
+    need("node", "npm")
+    if not (ROOT / "node_modules").exists():
+        pytest.skip("the packages of package.json are not installed; run npm ci")
