@@ -2,9 +2,6 @@
 
 #include "base/writer.h"
 
-#define UNKNOWN_NAME "[unknown]"
-#define MARKER_NAME "[truncated]"
-
 struct pm_error *profile_init(struct profile *profile)
 {
 	*profile = (struct profile){0};

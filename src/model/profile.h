@@ -10,6 +10,9 @@
 #include "model/frame.h"
 #include "model/module.h"
 
+#define UNKNOWN_NAME "[unknown]"
+#define MARKER_NAME "[truncated]"
+
 struct location {
 	uint64_t address; // see enum module_kind
 	uint32_t module;

@@ -7,6 +7,7 @@ extern const struct source_format perf_source_format;
 extern const struct source_format harvey_source_format;
 extern const struct source_format oprofile_source_format;
 extern const struct source_format redox_source_format;
+extern const struct source_format folded_source_format;
 
 // The format called FROM, or, if that is NULL, the one that INPUT is in. Consumes nothing.
 struct pm_error *source_format_find(struct input *input, const char *from,

@@ -1,4 +1,5 @@
 library_sources += files(
+  'folded.c',
   'formats.c',
 )
 
