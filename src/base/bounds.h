@@ -9,6 +9,7 @@ enum {
 	LIMIT_INLINE_DEPTH = 256,
 	LIMIT_NAME_BYTES = 64 << 10, // of a demangled name
 	LIMIT_EXPANSION = 10000,
+	LIMIT_SOURCE_BYTES = 32 << 20, // of a source file that is shown
 };
 
 // The most that COMPRESSED bytes may turn into.

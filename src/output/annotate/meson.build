@@ -1,2 +1,4 @@
 library_sources += files(
+  'line_counts.c',
+  'source_texts.c',
 )
