@@ -37,6 +37,7 @@ extern const struct command script_command;
 extern const struct command export_command;
 extern const struct command annotate_command;
 extern const struct command diff_command;
+extern const struct command doctor_command;
 extern const struct command info_command;
 extern const struct command events_command;
 extern const struct command sample_command;

@@ -6,9 +6,9 @@
 #include "cli/signals.h"
 
 static const struct command *const commands[] = {
-	&flame_command,	 &top_command,	    &fold_command,	&script_command,
-	&export_command, &annotate_command, &diff_command,	&info_command,
-	&events_command, &sample_command,   &backtrace_command, &compat_command,
+	&flame_command,	   &top_command,       &fold_command,	&script_command, &export_command,
+	&annotate_command, &diff_command,      &doctor_command, &info_command,	 &events_command,
+	&sample_command,   &backtrace_command, &compat_command,
 };
 
 static void print_overview(FILE *to)

@@ -4,6 +4,7 @@ program_sources = files(
   'compat.c',
   'console.c',
   'diff.c',
+  'doctor.c',
   'events.c',
   'export.c',
   'flags.c',

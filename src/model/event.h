@@ -26,6 +26,8 @@ struct sample {
 	uint64_t count;	 // 1, unless the input is already summed up
 	uint64_t period; // of all COUNT together
 	uint64_t ip;	 // the sampled run-time address, or 0
+	uint64_t
+		stack_pointer; // where the copy that was unwound began, or 0; there are frames then
 	// Run-time frames, innermost first. The pipeline fills them in only for an output that
 	// asks.
 	const struct raw_frame *frames;
@@ -78,7 +80,7 @@ enum event_type {
 	EVENT_EXEC,
 	EVENT_JITDUMP, // mapping.module is pid's JIT heap, whose names from now on depend on the
 		       // time
-	EVENT_OTHER,   // a record that only `events` shows
+	EVENT_OTHER, // a record that only `events` shows
 };
 
 enum {

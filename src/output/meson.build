@@ -15,3 +15,4 @@ library_sources += files(
 
 subdir('annotate')
 subdir('diff')
+subdir('doctor')

@@ -1,0 +1,6 @@
+library_sources += files(
+  'advice.c',
+  'copy_size.c',
+  'diagnosis.c',
+  'report.c',
+)
