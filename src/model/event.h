@@ -6,6 +6,7 @@
 
 // Words of a recorded call chain that are no addresses, as perf numbers them. Each says where the
 // frames after it ran, and that the first of them is an exact pc.
+#define CHAIN_HYPERVISOR ((uint64_t)-32)
 #define CHAIN_KERNEL ((uint64_t)-128)
 #define CHAIN_USER ((uint64_t)-512)
 #define CHAIN_USER_DEFERRED ((uint64_t)-640)
@@ -96,5 +97,6 @@ struct event {
 	struct sample sample;
 	struct stack_evidence evidence;
 	struct mapping mapping;
-	int32_t parent_pid; // EVENT_FORK: whose mappings it copies; KERNEL_PID for nobody's
+	const char *jitdump_path; // lasts as long as the profile
+	int32_t parent_pid;	  // EVENT_FORK: whose mappings it copies; KERNEL_PID for nobody's
 };

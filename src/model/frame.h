@@ -4,11 +4,12 @@
 #include "base/vec.h"
 
 enum frame_flags {
-	FRAME_RETURN = 1,   // the address is a return address
-	FRAME_UNWOUND = 2,  // found by our unwinder, not recorded in a call chain
-	FRAME_KERNEL = 4,   // ran in kernel mode
-	FRAME_REPAIRED = 8, // inferred from other samples
-	FRAME_MARKER = 16,  // no frame: the "[truncated]" that stands at a cut stack's root
+	FRAME_RETURN = 1,     // the address is a return address
+	FRAME_UNWOUND = 2,    // found by our unwinder, not recorded in a call chain
+	FRAME_KERNEL = 4,     // ran in kernel mode
+	FRAME_REPAIRED = 8,   // inferred from other samples
+	FRAME_MARKER = 16,    // no frame: the "[truncated]" that stands at a cut stack's root
+	FRAME_ELSEWHERE = 32, // ran in a guest or hypervisor; only a raw frame has this
 };
 
 struct raw_frame {

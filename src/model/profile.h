@@ -73,7 +73,8 @@ struct event_kind {
 	bool has_call_graph;
 	bool has_period; // false if every sample simply counts 1
 	bool is_tracepoint;
-	bool is_chosen; // the pipeline's: aggregating outputs show this kind
+	bool is_default; // the input wants this one shown, whichever has the most samples
+	bool is_chosen;	 // the pipeline's: aggregating outputs show this kind
 };
 
 // What is known about the recording as a whole. Strings may be NULL.

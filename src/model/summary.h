@@ -43,3 +43,10 @@ static inline uint64_t summary_weight(const struct summary *summary,
 {
 	return summary->by_samples ? entry->count : entry->period;
 }
+
+// 0 if it is not known.
+static inline uint64_t summary_duration(const struct summary *summary)
+{
+	const struct origin *origin = &summary->workspace->profile.origin;
+	return origin->has_times ? summary->end_ns - summary->start_ns : origin->duration_ns;
+}

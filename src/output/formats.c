@@ -3,10 +3,9 @@
 #include <strings.h>
 
 static const struct output_format *const formats[] = {
-	&html_output_format,
-	&svg_output_format,
-	&folded_output_format,
-	&script_output_format,
+	&html_output_format,   &svg_output_format,     &folded_output_format,
+	&script_output_format, &firefox_output_format, &firefox_gzip_output_format,
+	&pprof_output_format,  &perf_output_format,
 };
 
 static bool has_suffix(const char *path, const char *suffix)

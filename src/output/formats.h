@@ -4,7 +4,10 @@
 #include "model/output.h"
 
 extern const struct output_format doctor_output_format, doctor_json_output_format;
+extern const struct output_format firefox_output_format, firefox_gzip_output_format;
 extern const struct output_format folded_output_format;
+extern const struct output_format perf_output_format;
+extern const struct output_format pprof_output_format;
 extern const struct output_format html_output_format;
 extern const struct output_format svg_output_format;
 extern const struct output_format script_output_format;

@@ -34,8 +34,7 @@ static struct pm_error *write_facts(struct page *page, const char *title)
 	const struct origin *origin = &page->profile->origin;
 	AUTO(health_deinit) struct health health = {0};
 	TRY(health_assess(&health, summary, false));
-	uint64_t duration =
-		origin->has_times ? summary->end_ns - summary->start_ns : origin->duration_ns;
+	uint64_t duration = summary_duration(summary);
 	struct json *json = &page->json;
 	json_string(json, "title", title ? title : origin->name);
 	json_string(json, "command", origin->command);

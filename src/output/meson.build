@@ -5,14 +5,18 @@ library_sources += files(
   'formats.c',
   'health.c',
   'html.c',
+  'pprof.c',
   'ranking.c',
   'script.c',
   'script_json.c',
   'svg.c',
   'top.c',
   'tree_order.c',
+  'usage.c',
 )
 
 subdir('annotate')
 subdir('diff')
 subdir('doctor')
+subdir('firefox')
+subdir('perf')

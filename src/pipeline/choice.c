@@ -23,6 +23,10 @@ static struct pm_error *find_main_kind(const struct event_choice *choice,
 	uint64_t most = 0;
 	*ret = NO_ID;
 	for (uint32_t kind = profile->first_kind; kind < profile->kinds.count; kind++) {
+		if (profile->kinds.at[kind].is_default && filter_allows_kind(filter, kind)) {
+			*ret = kind;
+			break;
+		}
 		uint32_t family =
 			string_table_intern(&families, text_of(profile->kinds.at[kind].family));
 		TRY_ID(family);

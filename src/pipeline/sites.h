@@ -12,9 +12,6 @@ enum {
 	SITE_IN_USE = 1 << 7,
 };
 
-// Marks a frame that ran in a guest or hypervisor, on its way here.
-#define FRAME_ELSEWHERE (1 << 5)
-
 struct site_slot {
 	uint64_t address;
 	uint64_t owner; // the space's generation, and flags

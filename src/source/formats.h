@@ -7,6 +7,8 @@ extern const struct source_format perf_source_format;
 extern const struct source_format harvey_source_format;
 extern const struct source_format oprofile_source_format;
 extern const struct source_format redox_source_format;
+extern const struct source_format pprof_source_format;
+extern const struct source_format script_source_format;
 extern const struct source_format folded_source_format;
 
 // The format called FROM, or, if that is NULL, the one that INPUT is in. Consumes nothing.

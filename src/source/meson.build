@@ -1,6 +1,7 @@
 library_sources += files(
   'folded.c',
   'formats.c',
+  'named_module.c',
 )
 
 subdir('perf')
@@ -9,3 +10,5 @@ subdir('core')
 subdir('redox')
 subdir('harvey')
 subdir('oprofile')
+subdir('pprof')
+subdir('script')

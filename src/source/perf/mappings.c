@@ -39,6 +39,7 @@ static struct pm_error *attach_jitdump(struct mapping_reader *mappings, const ch
 				       struct event *event)
 {
 	event->type = EVENT_JITDUMP;
+	TRY_ALLOC(event->jitdump_path = profile_keep(&mappings->workspace->profile, text_of(path)));
 	TRY_ID(event->mapping.module = jit_heap(mappings->workspace, event->pid));
 	return symbolizer_attach_jitdump(mappings->workspace->symbolizer, event->mapping.module,
 					 path, mappings->tsc.multiplier ? &mappings->tsc : NULL);

@@ -1,0 +1,63 @@
+// The field numbers of pprof's profile.proto, which the reader and the writer share.
+#pragma once
+
+#include "format/protobuf.h"
+
+enum {
+	PPROF_SAMPLE_TYPE = 1,
+	PPROF_SAMPLE = 2,
+	PPROF_MAPPING = 3,
+	PPROF_LOCATION = 4,
+	PPROF_FUNCTION = 5,
+	PPROF_STRING = 6,
+	PPROF_TIME = 9,
+	PPROF_DURATION = 10,
+	PPROF_PERIOD_TYPE = 11,
+	PPROF_PERIOD = 12,
+	PPROF_COMMENT = 13,
+	PPROF_DEFAULT_TYPE = 14,
+	PPROF_LAST_FIELD = 15,
+
+	PPROF_ID = 1, // of a mapping, location or function
+
+	VALUE_TYPE_NAME = 1,
+	VALUE_TYPE_UNIT = 2,
+
+	PPROF_SAMPLE_LOCATIONS = 1,
+	PPROF_SAMPLE_VALUES = 2,
+	PPROF_SAMPLE_LABEL = 3,
+
+	PPROF_LABEL_KEY = 1,
+	PPROF_LABEL_STRING = 2,
+	PPROF_LABEL_NUMBER = 3,
+	PPROF_LABEL_UNIT = 4,
+
+	MAPPING_START = 2,
+	MAPPING_LIMIT = 3,
+	MAPPING_OFFSET = 4,
+	MAPPING_PATH = 5,
+	MAPPING_BUILD_ID = 6,
+	MAPPING_HAS_FUNCTIONS = 7,
+	MAPPING_HAS_FILES = 8,
+	MAPPING_HAS_LINES = 9,
+	MAPPING_HAS_INLINES = 10,
+
+	LOCATION_MAPPING = 2,
+	LOCATION_ADDRESS = 3,
+	LOCATION_LINE = 4,
+
+	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2,
+
+	FUNCTION_NAME = 2,
+	FUNCTION_SYSTEM_NAME = 3,
+	FUNCTION_FILE = 4,
+};
+
+// The keys of our labels.
+#define PPROF_THREAD_KEY "thread"
+#define PPROF_PID_KEY "pid"
+#define PPROF_TID_KEY "tid"
+#define PPROF_CPU_KEY "cpu"
+#define PPROF_END_KEY "stack"
+#define PPROF_INFERRED_KEY "inferred_frames"

@@ -1,0 +1,6 @@
+library_sources += files(
+  'columns.c',
+  'libraries.c',
+  'profile.c',
+  'tables.c',
+)

@@ -1,0 +1,4 @@
+library_sources += files(
+  'header.c',
+  'records.c',
+)

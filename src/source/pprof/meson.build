@@ -1,0 +1,4 @@
+library_sources += files(
+  'source.c',
+  'tables.c',
+)

@@ -1,0 +1,5 @@
+library_sources += files(
+  'frames.c',
+  'grammar.c',
+  'source.c',
+)
