@@ -25,7 +25,8 @@ add_project_arguments(
   language: 'c',
 )
 
-includes = include_directories('include', 'src')
+public_includes = include_directories('include')
+includes = [public_includes, include_directories('src')]
 
 subdir('viewer')
 subdir('src')
@@ -33,4 +34,7 @@ subdir('src')
 # Here, so that it lies at the top of the build folder.
 profmill = executable('profmill', program_sources, dependencies: core_dependency, install: true)
 
+install_subdir('include/profmill', install_dir: get_option('includedir'))
+
+subdir('examples')
 subdir('tests')

@@ -2,6 +2,8 @@
 #ifndef PROFMILL_ERROR_H
 #define PROFMILL_ERROR_H
 
+#include <stdbool.h>
+
 #define PM_API __attribute__((visibility("default")))
 
 #ifdef __cplusplus
@@ -25,6 +27,10 @@ PM_API const char *pm_error_get_message(const struct pm_error *error);
 
 // Accepts NULL.
 PM_API void pm_error_free(struct pm_error *error);
+
+// Hears what the library has to say. A warning means that the result is incomplete. It is called
+// on the thread that called the library.
+typedef void pm_note_fn(void *context, bool is_warning, const char *message);
 
 // The library's version, such as "0.1.0".
 PM_API const char *pm_version(void);

@@ -188,16 +188,8 @@ int invocation_parse(struct invocation *invocation, const struct command *comman
 
 void invocation_deinit(struct invocation *invocation)
 {
-	struct job_options *job = &invocation->job;
 	vec_free(&invocation->operands);
-	vec_free(&job->inputs);
-	vec_free(&job->names.elves);
-	vec_free(&job->names.debug_dirs);
-	vec_free(&job->source.user_symbols);
-	vec_free(&job->filter.pids);
-	vec_free(&job->filter.tids);
-	vec_free(&job->filter.cpus);
-	vec_free(&job->filter.comms);
+	job_options_deinit(&invocation->job);
 	arena_deinit(&invocation->storage);
 }
 

@@ -9,6 +9,18 @@ enum {
 	PROGRESS_EVERY = 2048
 };
 
+void job_options_deinit(struct job_options *options)
+{
+	vec_free(&options->inputs);
+	vec_free(&options->names.elves);
+	vec_free(&options->names.debug_dirs);
+	vec_free(&options->source.user_symbols);
+	vec_free(&options->filter.pids);
+	vec_free(&options->filter.tids);
+	vec_free(&options->filter.cpus);
+	vec_free(&options->filter.comms);
+}
+
 struct pm_error *job_create(const struct job_options *options, struct job **ret)
 {
 	OWNED(job_destroy) struct job *job = calloc(1, sizeof(*job));

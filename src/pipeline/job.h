@@ -27,6 +27,9 @@ struct job_options {
 	void (*progress)(void *listener, double done, uint64_t samples);
 };
 
+// Frees the lists, for whoever filled them in.
+void job_options_deinit(struct job_options *options);
+
 struct job_output {
 	struct output output;
 	struct destination *destination;

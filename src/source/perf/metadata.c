@@ -95,6 +95,9 @@ struct pm_error *perf_metadata_apply(struct perf_metadata *meta, uint32_t type, 
 {
 	struct cursor c = cursor_over(body, meta->swap);
 	uint64_t first = cursor_u64(&c);
+	meta->revision += type == RECORD_ATTR || type == RECORD_BUILD_ID ||
+			  type == RECORD_FEATURE || type == RECORD_EVENT_TYPE ||
+			  type == RECORD_EVENT_UPDATE || type == RECORD_SIMPLEPERF_EVENT_ID;
 	switch (type) {
 	case RECORD_ATTR:
 		return meta->is_pipe ? apply_attr(meta, body) : NULL;

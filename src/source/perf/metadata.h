@@ -23,6 +23,7 @@ struct perf_build_id {
 struct perf_metadata {
 	bool swap, is_pipe, is_simpleperf;
 	uint64_t data_offset, data_size; // file mode; a size of 0 means that perf was killed
+	uint64_t revision;		 // rises with each record that changes any of this
 	bool lacks_features;		 // their table is cut off or damaged
 
 	VEC(struct perf_event) events;

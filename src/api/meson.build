@@ -1,0 +1,5 @@
+library_sources += files(
+  'options.c',
+  'perf.c',
+  'samples.c',
+)
