@@ -1,3 +1,4 @@
 library_sources += files(
+  'listing.c',
   'perf.c',
 )

@@ -8,7 +8,7 @@ static const struct output_format *const formats[] = {
 	&pprof_output_format,  &perf_output_format,
 };
 
-static bool has_suffix(const char *path, const char *suffix)
+bool path_has_suffix(const char *path, const char *suffix)
 {
 	size_t length = strlen(path), wanted = strlen(suffix);
 	return length >= wanted && strcasecmp(path + length - wanted, suffix) == 0;
@@ -27,7 +27,7 @@ struct pm_error *output_format_find(const char *name, const char *path,
 	AUTO(writer_deinit) struct writer known = {0};
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		*ret = formats[i];
-		if (name ? is_called(formats[i], name) : has_suffix(path, formats[i]->suffix))
+		if (name ? is_called(formats[i], name) : path_has_suffix(path, formats[i]->suffix))
 			return NULL;
 		write_format(&known, "%s%s", i ? ", " : "",
 			     name ? formats[i]->name : formats[i]->suffix);

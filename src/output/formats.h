@@ -16,3 +16,6 @@ extern const struct output_format script_json_output_format;
 // The format called NAME, or, if that is NULL, the one that PATH's suffix stands for.
 struct pm_error *output_format_find(const char *name, const char *path,
 				    const struct output_format **ret);
+
+// In either case.
+bool path_has_suffix(const char *path, const char *suffix);

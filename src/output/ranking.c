@@ -198,3 +198,24 @@ void ranking_deinit(struct ranking *ranking)
 	vec_free(&ranking->rows);
 	arena_deinit(&ranking->names);
 }
+
+struct pm_error *ranking_check_name(const struct summary *summary, const char *name)
+{
+	const struct profile *profile = &summary->workspace->profile;
+	const char *similar = NULL;
+	vec_each(function, &profile->functions) {
+		const char *known = profile_text(profile, function->name).at;
+		if (strcmp(known, name) == 0)
+			return NULL;
+		if (strcasestr(known, name) && (!similar || strlen(known) < strlen(similar)))
+			similar = known;
+	}
+	vec_each(naming, &profile->namings) {
+		if (naming->frame_count && naming->symbol != NO_ID &&
+		    text_is(profile_text(profile, naming->symbol), name))
+			return NULL;
+	}
+	return error_new(PM_ERROR_UNSUPPORTED, "%s: no sampled function is called %s%s%s%s",
+			 profile->origin.name, name, similar ? "; did you mean " : "",
+			 similar ? similar : "", similar ? "?" : "");
+}

@@ -34,4 +34,7 @@ struct pm_error *ranking_build(struct ranking *ranking, const struct summary *su
 struct pm_error *ranking_build_callers(struct ranking *ranking, const struct summary *summary,
 				       const char *name);
 
+// An error, with a suggestion, unless some function or symbol is called NAME.
+struct pm_error *ranking_check_name(const struct summary *summary, const char *name);
+
 void ranking_deinit(struct ranking *ranking);

@@ -69,27 +69,11 @@ static struct pm_error *build_tree(struct table *table)
 	return NULL;
 }
 
-static struct pm_error *check_function(const struct summary *summary, const char *name)
-{
-	const struct profile *profile = &summary->workspace->profile;
-	const char *similar = NULL;
-	vec_each(function, &profile->functions) {
-		const char *known = profile_text(profile, function->name).at;
-		if (strcmp(known, name) == 0)
-			return NULL;
-		if (strcasestr(known, name) && (!similar || strlen(known) < strlen(similar)))
-			similar = known;
-	}
-	return error_new(PM_ERROR_UNSUPPORTED, "%s: no sampled function is called %s%s%s%s",
-			 profile->origin.name, name, similar ? "; did you mean " : "",
-			 similar ? similar : "", similar ? "?" : "");
-}
-
 static struct pm_error *build_table(struct table *table)
 {
 	const struct top_options *options = table->options;
 	if (options->callers_of)
-		TRY(check_function(table->summary, options->callers_of));
+		TRY(ranking_check_name(table->summary, options->callers_of));
 	if (options->as_tree)
 		return build_tree(table);
 	TRY(options->callers_of

@@ -8,9 +8,8 @@ enum {
 
 // In the order of detection: those with the surest signs come first.
 static const struct source_format *const formats[] = {
-	&perf_source_format,	 &harvey_source_format, &pprof_source_format,
-	&oprofile_source_format, &script_source_format, &redox_source_format,
-	&folded_source_format,
+	&perf_source_format,  &harvey_source_format, &pprof_source_format,  &oprofile_source_format,
+	&redox_source_format, &script_source_format, &folded_source_format,
 };
 
 static struct pm_error *refuse(enum pm_error_code code, const char *subject, const char *cause)

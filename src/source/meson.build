@@ -1,6 +1,7 @@
 library_sources += files(
   'folded.c',
   'formats.c',
+  'image.c',
   'named_module.c',
 )
 

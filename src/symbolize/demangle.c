@@ -28,10 +28,10 @@ static void append(const char *piece, size_t length, void *context)
 	write_bytes(sink->out, piece, length);
 }
 
-static bool run(demangler *demangle, const char *name, struct writer *out)
+static bool run(demangler *demangle, const char *name, int options, struct writer *out)
 {
 	struct sink sink = {out, out->size};
-	if (!setjmp(sink.too_long) && demangle(name, DMGL_NO_OPTS, append, &sink))
+	if (!setjmp(sink.too_long) && demangle(name, options, append, &sink))
 		return true;
 	if (!out->failure)
 		out->size = sink.start;
@@ -71,19 +71,19 @@ static struct text before_arguments(struct text name)
 	return is_other ? (struct text){0} : name;
 }
 
-static bool write_cpp(struct writer *out, const char *name)
+static bool write_cpp(struct writer *out, const char *name, int options)
 {
 	size_t start = out->size;
-	if (!run(cplus_demangle_v3_callback, name, out) || out->size == start)
+	if (!run(cplus_demangle_v3_callback, name, options, out) || out->size == start)
 		return false;
 	// A thunk is named after its target, whose arguments libiberty leaves in.
 	struct text head = before_arguments(text_between(out->data + start, out->data + out->size));
-	if (head.length && (name[2] == 'T' || name[2] == 'G'))
+	if (head.length && !options && (name[2] == 'T' || name[2] == 'G'))
 		out->size = start + head.length;
 	return true;
 }
 
-bool write_demangled(struct writer *out, struct text name)
+static bool write_with_options(struct writer *out, struct text name, int options)
 {
 	bool is_rust_v0 = text_starts_with(name, "_R");
 	if (name.length >= LONGEST_MANGLED || !(is_rust_v0 || text_starts_with(name, "_Z")))
@@ -91,9 +91,26 @@ bool write_demangled(struct writer *out, struct text name)
 	char terminated[LONGEST_MANGLED];
 	*(char *)mempcpy(terminated, name.at, name.length) = 0;
 	if (is_rust_v0)
-		return !has_huge_binder(terminated) && run(rust_demangle_callback, terminated, out);
+		return !has_huge_binder(terminated) &&
+		       run(rust_demangle_callback, terminated, options, out);
 	// Rust's older names are valid C++ names too, so Rust goes first.
-	return run(rust_demangle_callback, terminated, out) || write_cpp(out, terminated);
+	return run(rust_demangle_callback, terminated, options, out) ||
+	       write_cpp(out, terminated, options);
+}
+
+bool write_demangled(struct writer *out, struct text name)
+{
+	return write_with_options(out, name, DMGL_NO_OPTS);
+}
+
+bool write_demangled_in_full(struct writer *out, struct text name)
+{
+	const char *version = memchr(name.at, '@', name.length) ?: text_end(name);
+	if (!write_with_options(out, text_between(name.at, version),
+				DMGL_PARAMS | DMGL_ANSI | DMGL_VERBOSE))
+		return false;
+	write_text(out, text_between(version, text_end(name)));
+	return true;
 }
 
 static struct text without_rust_hash(struct text name)

@@ -7,6 +7,9 @@
 // be read within the limits.
 bool write_demangled(struct writer *out, struct text name);
 
+// The same as c++filt spells it, with the arguments.
+bool write_demangled_in_full(struct writer *out, struct text name);
+
 // What write_demangled would have made of a name that another tool has demangled in full. Names
 // from other languages stay as they are.
 struct text shorten_demangled(struct text name);

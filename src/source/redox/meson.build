@@ -1,3 +1,4 @@
 library_sources += files(
+  'reader.c',
   'source.c',
 )
