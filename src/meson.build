@@ -58,7 +58,7 @@ import('pkgconfig').generate(
   name: 'profmill',
   description: 'Reads CPU profiles, and unwinds and names their stacks',
   libraries: ['-L${libdir}', '-lprofmill'],
-  libraries_private: ['-liberty', '-ldeflate', '-lmsgpackc', '-llzma', '-lzstd', '-lz', '-lm', '-ldl', '-pthread'],
+  libraries_private: ['-liberty', '-ldeflate', '-lexpat', '-llzma', '-lzstd', '-lz', '-lm', '-ldl', '-pthread'],
 )
 
 subdir('cli')

@@ -5,6 +5,7 @@
 
 enum {
 	LIMIT_LINE_BYTES = 16 << 20,
+	LIMIT_PACKET_BYTES = 4 << 20, // from a GDB server, and of a document that it sends
 	LIMIT_STACK_DEPTH = 100000,
 	LIMIT_INLINE_DEPTH = 256,
 	LIMIT_NAME_BYTES = 64 << 10, // of a demangled name

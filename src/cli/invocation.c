@@ -117,7 +117,8 @@ int invocation_parse(struct invocation *invocation, const struct command *comman
 	AUTO(raw_options_deinit) struct raw_options raw = {.weight = "period"};
 	struct job_options *job = &invocation->job;
 	const struct flag input[] = {
-		{"from", 0, "FORMAT", "perf, script, folded, pprof, redox, harvey or oprofile",
+		{"from", 0, "FORMAT",
+		 "perf, script, folded, pprof, redox, harvey, oprofile or core",
 		 .string = &job->source.from},
 		{"repair", 0, NULL, "complete cut-off stacks from other samples",
 		 .on = &job->repair},

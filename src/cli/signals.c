@@ -98,3 +98,21 @@ void signals_let_producer_finish(void)
 	if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode) && !is_ignored(SIGINT))
 		sigaction(SIGINT, &action, NULL);
 }
+
+static volatile sig_atomic_t is_asked_to_end;
+
+static void on_request_to_end(int number)
+{
+	is_asked_to_end = 1;
+}
+
+const volatile sig_atomic_t *signals_defer(void)
+{
+	struct sigaction action = {.sa_handler = on_request_to_end, .sa_flags = SA_RESTART};
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	sigaction(SIGQUIT, &action, NULL);
+	if (!is_ignored(SIGHUP))
+		sigaction(SIGHUP, &action, NULL);
+	return &is_asked_to_end;
+}

@@ -14,7 +14,8 @@ struct source_options {
 	const char *listing;	 // OProfile
 	bool has_sandbox_base;
 	uint64_t sandbox_base;
-	bool file_order; // leave records as they are stored
+	bool by_frame_pointers; // core dumps: leave unwind tables aside
+	bool file_order;	// leave records as they are stored
 };
 
 // The first member of each source's own state.

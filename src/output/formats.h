@@ -3,6 +3,7 @@
 
 #include "model/output.h"
 
+extern const struct output_format backtrace_output_format, backtrace_json_output_format;
 extern const struct output_format doctor_output_format, doctor_json_output_format;
 extern const struct output_format firefox_output_format, firefox_gzip_output_format;
 extern const struct output_format folded_output_format;

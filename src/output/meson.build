@@ -1,5 +1,6 @@
 library_sources += files(
   'amount.c',
+  'backtrace.c',
   'call_tree.c',
   'folded.c',
   'formats.c',

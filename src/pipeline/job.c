@@ -204,7 +204,9 @@ struct pm_error *job_take_sample(struct job *job, bool with_stack, bool *keep)
 	struct sample *sample = &event->sample;
 	if (UNLIKELY(!job->is_checked))
 		TRY(check_needs(job));
-	if (UNLIKELY(++job->samples_read % PROGRESS_EVERY == 0) && job->options.progress)
+	// A live source has no input, and few samples.
+	if (UNLIKELY(++job->samples_read % PROGRESS_EVERY == 0 || !job->input) &&
+	    job->options.progress)
 		report_progress(job);
 	*keep = true;
 	if (job->filter.looks_at_headers)

@@ -8,8 +8,8 @@ enum {
 
 // In the order of detection: those with the surest signs come first.
 static const struct source_format *const formats[] = {
-	&perf_source_format,  &harvey_source_format, &pprof_source_format,  &oprofile_source_format,
-	&redox_source_format, &script_source_format, &folded_source_format,
+	&perf_source_format,	 &core_source_format,  &harvey_source_format, &pprof_source_format,
+	&oprofile_source_format, &redox_source_format, &script_source_format, &folded_source_format,
 };
 
 static struct pm_error *refuse(enum pm_error_code code, const char *subject, const char *cause)
@@ -54,8 +54,7 @@ struct pm_error *source_format_find(struct input *input, const char *from,
 	}
 	if (text_starts_with(head, "\177ELF"))
 		return error_new(PM_ERROR_BAD_DATA,
-				 "%s: an ELF file, not a profile; pass a program with --elf, and a "
-				 "core dump to `profmill backtrace`",
+				 "%s: an ELF file, not a profile; pass a program with --elf",
 				 input->name);
 	return refuse(PM_ERROR_BAD_DATA, input->name,
 		      "not a profile in any format that profmill reads");

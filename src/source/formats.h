@@ -4,6 +4,7 @@
 #include "model/source.h"
 
 extern const struct source_format perf_source_format;
+extern const struct source_format core_source_format;
 extern const struct source_format harvey_source_format;
 extern const struct source_format oprofile_source_format;
 extern const struct source_format redox_source_format;

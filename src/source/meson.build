@@ -1,4 +1,5 @@
 library_sources += files(
+  'code_layout.c',
   'folded.c',
   'formats.c',
   'image.c',

@@ -1,2 +1,6 @@
 library_sources += files(
+  'elf_core.c',
+  'linux.c',
+  'probe_rs.c',
+  'source.c',
 )

@@ -1,2 +1,13 @@
 library_sources += files(
+  'description.c',
+  'firmware.c',
+  'link.c',
+  'pcsr.c',
+  'registers.c',
+  'sampler.c',
+  'session.c',
+  'snapshot.c',
+  'threads.c',
 )
+
+library_dependencies += dependency('expat')
