@@ -10,6 +10,7 @@ viewer_source = custom_target(
     'page/chart.js',
     'page/controls.js',
     'page/details.js',
+    'page/diff.js',
     'page/dom.js',
     'page/format.js',
     'page/function-panel.js',

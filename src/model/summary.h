@@ -50,3 +50,6 @@ static inline uint64_t summary_duration(const struct summary *summary)
 	const struct origin *origin = &summary->workspace->profile.origin;
 	return origin->has_times ? summary->end_ns - summary->start_ns : origin->duration_ns;
 }
+
+// The largest number that divides every weight; at least 1.
+uint64_t summary_common_divisor(const struct summary *summary);

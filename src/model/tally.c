@@ -37,3 +37,16 @@ void tally_deinit(struct tally *tally)
 	vec_free(&tally->first_of_stack);
 	index_deinit(&tally->index);
 }
+
+uint64_t summary_common_divisor(const struct summary *summary)
+{
+	uint64_t divisor = 0;
+	summary_each(entry, summary) {
+		for (uint64_t rest = summary_weight(summary, entry); rest && divisor != 1;) {
+			uint64_t remainder = divisor % rest;
+			divisor = rest;
+			rest = remainder;
+		}
+	}
+	return MAX(divisor, 1);
+}

@@ -3,8 +3,8 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "output/formats.h"
+#include "output/graphs.h"
 #include "output/health.h"
-#include "output/tree_order.h"
 #include "output/viewer.h"
 
 struct page {
@@ -14,19 +14,6 @@ struct page {
 	struct json json;
 	uint64_t weight_scale;
 };
-
-static uint64_t common_divisor(const struct summary *summary)
-{
-	uint64_t divisor = 0;
-	summary_each(entry, summary) {
-		for (uint64_t rest = summary_weight(summary, entry); rest && divisor != 1;) {
-			uint64_t remainder = divisor % rest;
-			divisor = rest;
-			rest = remainder;
-		}
-	}
-	return MAX(divisor, 1);
-}
 
 static struct pm_error *write_facts(struct page *page, const char *title)
 {
@@ -44,7 +31,6 @@ static struct pm_error *write_facts(struct page *page, const char *title)
 	json_optional_uint(json, "whole", health.knows_ends, health.complete);
 	json_uint(json, "unnamed", health.unnamed);
 	json_optional_uint(json, "duration_ns", duration, duration);
-	json_uint(json, "weight_scale", page->weight_scale);
 	return NULL;
 }
 
@@ -171,12 +157,11 @@ static void pack_node(const struct page *page, uint32_t label, const struct node
 
 // The nodes in preorder, as LEB128 numbers: label, children, entries, and for each entry its
 // thread, samples and weight.
-static struct pm_error *pack_tree(const struct page *page, struct writer *out)
+static struct pm_error *pack_tree(const struct page *page, const visit_vec *visits,
+				  struct writer *out)
 {
 	const struct call_tree *tree = &page->tree;
 	size_t entry_count = page->summary->entry_count;
-	AUTO_VEC visit_vec visits = {0};
-	TRY(call_tree_order(tree, entry_count, ORDER_BY_NAME, &visits));
 	AUTO_FREE struct node_facts *facts = table_create(tree->nodes.count, sizeof(*facts), 0);
 	AUTO_FREE uint32_t *next = table_resize(NULL, 0, entry_count, sizeof(*next));
 	TRY_ALLOC(facts && next);
@@ -189,26 +174,37 @@ static struct pm_error *pack_tree(const struct page *page, struct writer *out)
 		end->entries++;
 	}
 	pack_node(page, 0, &facts[0], next, out);
-	vec_each(visit, &visits)
+	vec_each(visit, visits)
 		pack_node(page, tree->nodes.at[visit->node].label, &facts[visit->node], next, out);
 	return writer_check(out, "the call tree");
+}
+
+struct pm_error *page_write_tree(struct json *json, const struct summary *summary,
+				 const struct call_tree *tree, double scale, visit_vec *ret)
+{
+	struct page page = {summary, &summary->workspace->profile, *tree, *json,
+			    summary_common_divisor(summary)};
+	AUTO(writer_deinit) struct writer packed = {0};
+	TRY(call_tree_order(tree, summary->entry_count, ORDER_BY_NAME, ret));
+	TRY(pack_tree(&page, ret, &packed));
+	TRY(write_frames(&page));
+	json_real(&page.json, "weight_scale", (double)page.weight_scale * scale);
+	json_base64(&page.json, "tree", writer_text(&packed));
+	*json = page.json;
+	return NULL;
 }
 
 static struct pm_error *html_finish(struct output *output, const struct summary *summary)
 {
 	struct page page = {summary, &summary->workspace->profile, .json = {output->out}};
 	AUTO(call_tree_deinit) struct call_tree tree = {0};
-	AUTO(writer_deinit) struct writer packed = {0};
+	AUTO_VEC visit_vec visits = {0};
 	TRY(call_tree_build(&tree, summary, (struct call_tree_options){LABEL_BY_FUNCTION}));
-	page.tree = tree;
-	page.weight_scale = common_divisor(summary);
-	TRY(pack_tree(&page, &packed));
 	write_string(output->out, viewer_page_head);
 	json_open(&page.json, NULL, '{');
 	TRY(write_facts(&page, output->options->title));
-	TRY(write_frames(&page));
 	write_threads(&page);
-	json_base64(&page.json, "tree", writer_text(&packed));
+	TRY(page_write_tree(&page.json, summary, &tree, 1, &visits));
 	json_close(&page.json, '}');
 	write_string(output->out, viewer_page_tail);
 	return NULL;

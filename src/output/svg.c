@@ -4,7 +4,7 @@
 #include "base/escape.h"
 #include "output/amount.h"
 #include "output/formats.h"
-#include "output/tree_order.h"
+#include "output/graphs.h"
 #include "output/viewer.h"
 
 enum {
@@ -24,7 +24,8 @@ struct picture {
 	const struct summary *summary;
 	const struct call_tree *tree;
 	struct writer *out;
-	double scale; // pixels for each unit of weight
+	const struct svg_painter *painter; // or NULL
+	double scale;			   // pixels for each unit of weight
 	size_t bottom;
 };
 
@@ -79,29 +80,44 @@ static void write_fitted(struct writer *out, struct text name, double width)
 	write_string(out, "..");
 }
 
-static void write_frame(const struct picture *picture, const struct label *label, uint64_t start,
-			uint64_t weight, size_t depth)
+static void write_figures(struct writer *out, const struct summary *summary,
+			  const struct label *label, uint64_t weight)
 {
-	const struct summary *summary = picture->summary;
+	write_string(out, amount_of(weight, summary->unit).text);
+	if (strcmp(summary->unit, "nanoseconds") != 0) {
+		write_char(out, ' ');
+		write_markup(out, text_of(summary->unit));
+	}
+	write_format(out, ", %.2f%%%s%s%s%s", percent(weight, summary->weight),
+		     label->flags & LABEL_KERNEL ? ", kernel" : "",
+		     label->flags & LABEL_INLINED ? ", inlined" : "",
+		     label->flags & LABEL_JIT ? ", JIT" : "",
+		     label->flags & LABEL_REPAIRED ? ", inferred" : "");
+}
+
+static void write_frame(const struct picture *picture, const struct label *label, uint64_t start,
+			uint32_t node, size_t depth)
+{
+	const struct svg_painter *painter = picture->painter;
 	struct writer *out = picture->out;
+	uint64_t weight = picture->tree->total[node];
 	double x = MARGIN + (double)start * picture->scale, width = (double)weight * picture->scale;
 	size_t y = picture->bottom - (depth + 1) * ROW;
 	write_format(out, "<g data-x=\"%" PRIu64 "\" data-w=\"%" PRIu64 "\" data-d=\"%zu\"><title>",
 		     start, weight, depth);
 	write_markup(out, label->text);
-	write_format(out, " (%s", amount_of(weight, summary->unit).text);
-	if (strcmp(summary->unit, "nanoseconds") != 0) {
-		write_char(out, ' ');
-		write_markup(out, text_of(summary->unit));
-	}
-	write_format(out, ", %.2f%%%s%s%s%s)</title>", percent(weight, summary->weight),
-		     label->flags & LABEL_KERNEL ? ", kernel" : "",
-		     label->flags & LABEL_INLINED ? ", inlined" : "",
-		     label->flags & LABEL_JIT ? ", JIT" : "",
-		     label->flags & LABEL_REPAIRED ? ", inferred" : "");
+	write_string(out, " (");
+	if (painter)
+		painter->write_figures(painter, node, out);
+	else
+		write_figures(out, picture->summary, label, weight);
+	write_string(out, ")</title>");
 	write_format(out, "<rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"", x, y,
 		     width, ROW - 1);
-	write_fill(out, label);
+	if (painter)
+		painter->write_fill(painter, node, out);
+	else
+		write_fill(out, label);
 	write_format(out, "\"/><text x=\"%.1f\" y=\"%zu\">", x + TEXT_INSET, y + ROW - 5);
 	write_fitted(out, label->text, width);
 	write_string(out, "</text></g>\n");
@@ -123,9 +139,12 @@ static void write_head(const struct picture *picture, const char *title)
 		     "font-weight=\"bold\">",
 		     WIDTH, height, WIDTH, height, MARGIN);
 	write_markup(out, text_of(title));
-	write_format(out, "</text>\n<text x=\"%d\" y=\"43\" fill=\"#555\">%s samples", MARGIN,
-		     amount_grouped(summary->samples).text);
-	if (strcmp(summary->event, "samples") != 0) {
+	write_format(out, "</text>\n<text x=\"%d\" y=\"43\" fill=\"#555\">", MARGIN);
+	if (picture->painter)
+		write_markup(out, text_of(picture->painter->subtitle));
+	else
+		write_format(out, "%s samples", amount_grouped(summary->samples).text);
+	if (!picture->painter && strcmp(summary->event, "samples") != 0) {
 		write_string(out, " of ");
 		write_markup(out, text_of(summary->event));
 	}
@@ -150,8 +169,7 @@ static struct pm_error *write_frames(const struct picture *picture, const visit_
 	AUTO_VEC u64_vec next_start = {0}; // by depth
 	TRY_ALLOC(vec_extend(&next_start, 2, 0));
 	write_string(picture->out, "<g id=\"frames\">\n");
-	write_frame(picture, &(struct label){text_of("all"), NO_ID, LABEL_THREAD}, 0,
-		    tree->total[0], 0);
+	write_frame(picture, &(struct label){text_of("all"), NO_ID, LABEL_THREAD}, 0, 0, 0);
 	vec_each(visit, visits) {
 		uint64_t start = next_start.at[visit->depth], weight = tree->total[visit->node];
 		next_start.at[visit->depth] += weight;
@@ -159,32 +177,39 @@ static struct pm_error *write_frames(const struct picture *picture, const visit_
 		TRY_ALLOC(vec_push(&next_start, start + tree->self[visit->node]));
 		if (is_drawn(picture, visit->node))
 			write_frame(picture, &tree->labels.at[tree->nodes.at[visit->node].label],
-				    start, weight, visit->depth);
+				    start, visit->node, visit->depth);
 	}
 	write_string(picture->out, "</g>\n");
 	return NULL;
 }
 
-static struct pm_error *svg_finish(struct output *output, const struct summary *summary)
+struct pm_error *svg_write(const struct summary *summary, const struct call_tree *tree,
+			   const char *title, const struct svg_painter *painter, struct writer *out)
 {
-	AUTO(call_tree_deinit) struct call_tree tree = {0};
 	AUTO_VEC visit_vec visits = {0};
-	TRY(call_tree_build(&tree, summary, (struct call_tree_options){LABEL_BY_FUNCTION}));
-	TRY(call_tree_add_up(&tree));
-	TRY(call_tree_order(&tree, summary->entry_count, ORDER_BY_NAME, &visits));
-	struct picture picture = {summary, &tree, output->out,
-				  (WIDTH - 2 * MARGIN) / (double)MAX(tree.total[0], 1)};
+	TRY(call_tree_order(tree, summary->entry_count, ORDER_BY_NAME, &visits));
+	struct picture picture = {summary, tree, out, painter,
+				  (WIDTH - 2 * MARGIN) / (double)MAX(tree->total[0], 1)};
 	size_t deepest = 0;
 	vec_each(visit, &visits) {
 		if (visit->depth > deepest && is_drawn(&picture, visit->node))
 			deepest = visit->depth;
 	}
 	picture.bottom = HEADER + (deepest + 1) * ROW;
-	const char *title = output->options->title;
-	write_head(&picture, title ? title : summary->workspace->profile.origin.name);
+	write_head(&picture, title);
 	TRY(write_frames(&picture, &visits));
-	write_format(output->out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", viewer_svg_script);
+	write_format(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", viewer_svg_script);
 	return NULL;
+}
+
+static struct pm_error *svg_finish(struct output *output, const struct summary *summary)
+{
+	AUTO(call_tree_deinit) struct call_tree tree = {0};
+	TRY(call_tree_build(&tree, summary, (struct call_tree_options){LABEL_BY_FUNCTION}));
+	TRY(call_tree_add_up(&tree));
+	return svg_write(summary, &tree,
+			 output->options->title ?: summary->workspace->profile.origin.name, NULL,
+			 output->out);
 }
 
 const struct output_format svg_output_format = {"svg", ".svg", .finish = svg_finish};

@@ -1,6 +1,7 @@
 // Holds the state, and makes the page show it. Every action changes the state and renders anew.
 
 import { Chart } from "./chart.js";
+import { Diff } from "./diff.js";
 import { byId } from "./dom.js";
 import { formatShare } from "./format.js";
 import { showFunctionPanel } from "./function-panel.js";
@@ -37,6 +38,8 @@ export class App {
   /** @param {Profile} profile */
   constructor(profile) {
     this.profile = profile;
+    this.diff = profile.summary.diff ? new Diff(profile, profile.summary.diff) : null;
+    this.diff?.showControls();
     this.state = this.#stateInUrl();
     this.selection = new ThreadSelection(profile, this.state.thread);
     addEventListener("popstate", () => {
@@ -106,7 +109,8 @@ export class App {
   setTheme(dark) {
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     this.palette = new Palette(dark);
-    showLegend(this.profile, this.palette);
+    if (this.diff) this.diff.showLegend(this.palette);
+    else showLegend(this.profile, this.palette);
     this.#render();
   }
 
@@ -139,6 +143,7 @@ export class App {
       button.setAttribute("aria-pressed", String(button.dataset.view === view));
     }
     /** @type {HTMLSelectElement} */ (byId("thread")).value = String(thread);
+    /** @type {HTMLSelectElement} */ (byId("colour")).value = this.state.colour;
     /** @type {HTMLInputElement} */ (byId("search")).value = search;
     byId("reset").hidden = view === "table" || this.graph.locate(zoom) === ROOT;
 
@@ -155,21 +160,29 @@ export class App {
     const { selection, state } = this;
     this.chart.show(null);
     showFunctionPanel(selection.calls, state.function, this.table.onChoose);
-    this.table.show({ selection, sort: state.sort, matches: this.#matches }, state.function);
+    this.table.show(
+      { selection, sort: state.sort, matches: this.#matches, diff: this.diff },
+      state.function,
+    );
     if (this.table.isEmpty) showNotice("No function matches.");
   }
 
   #renderGraph() {
-    const { profile, graph, palette, state } = this;
+    const { profile, graph, palette, state, diff } = this;
     const matches = this.#matches;
+    const measure = state.colour === "self" ? "self" : "total";
     this.chart.show({
+      diff,
       profile,
       graph,
       palette,
       matches,
       zoom: graph.locate(state.zoom),
       rootAtBottom: state.view === "flame",
-      colouring: colourByKind(profile, graph, palette, matches),
+      colouring:
+        diff && !matches
+          ? diff.colouring(graph, palette, measure)
+          : colourByKind(profile, graph, palette, matches),
     });
   }
 }

@@ -11,6 +11,7 @@ const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
 
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 const threadPicker = /** @type {HTMLSelectElement} */ (byId("thread"));
+const colourPicker = /** @type {HTMLSelectElement} */ (byId("colour"));
 const help = /** @type {HTMLDialogElement} */ (byId("help"));
 
 /** @param {App} app @returns {KeyBindings} */
@@ -69,7 +70,7 @@ function actionFor(app, { key, target, ctrlKey, metaKey, altKey, isComposing }) 
   // The browser's own search cannot see into a canvas.
   if (ctrlKey || metaKey) return key === "f" ? commonKeys(app)["/"] : undefined;
   if (target === searchBox) return searchBoxKeys(app)[key];
-  if (target === threadPicker) return undefined;
+  if (target instanceof HTMLSelectElement) return undefined;
   if (key === "Enter" && target instanceof HTMLButtonElement) return undefined;
   if (!byId("graph").hidden) return graphKeys(app)[key] ?? commonKeys(app)[key];
   return tableKeys(app)[key] ?? commonKeys(app)[key];
@@ -83,6 +84,7 @@ export function connectControls(app) {
   threadPicker.addEventListener("change", () => {
     app.navigate({ thread: Number(threadPicker.value), zoom: "" });
   });
+  colourPicker.addEventListener("change", () => app.navigate({ colour: colourPicker.value }));
   searchBox.addEventListener("input", () => app.amend({ search: searchBox.value }));
   byId("reset").addEventListener("click", () => app.navigate({ zoom: "" }));
   byId("show-in-graph").addEventListener("click", () => app.showFunctionInGraph());

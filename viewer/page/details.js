@@ -22,8 +22,13 @@ function describeCost({ profile, graph }, { weight, samples }) {
 
 /** @param {Scene} scene @param {number} node */
 function tooltipRows(scene, node) {
-  const { profile, graph } = scene;
-  const rows = graph.costs(node).map((cost) => [cost.label, describeCost(scene, cost)]);
+  const { profile, graph, diff } = scene;
+  const rows = diff
+    ? [
+        ["Total", diff.describe(graph, node, "total")],
+        ["Self", diff.describe(graph, node, "self")],
+      ]
+    : graph.costs(node).map((cost) => [cost.label, describeCost(scene, cost)]);
   if (node === ROOT) return rows;
   const frame = profile.frames[graph.frame(node)];
   const flags = graph.flags(node);
@@ -37,6 +42,7 @@ function tooltipRows(scene, node) {
 export function describeNode(scene, node) {
   const weight = scene.graph.total(node);
   const name = nodeName(scene.profile, scene.graph, node);
+  if (scene.diff) return `${scene.diff.describe(scene.graph, node, "total")} · ${name}`;
   return `${describeCost(scene, { label: "", weight })} · ${name}`;
 }
 

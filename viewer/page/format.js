@@ -29,12 +29,16 @@ function inLargestUnit(value, units) {
  * @param {number} count
  */
 export function formatCount(count) {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+  // A mean over runs need not be whole.
+  return String(count < 100 ? Number(count.toFixed(2)) : Math.round(count)).replace(
+    /\B(?=(\d{3})+$)/g,
+    ",",
+  );
 }
 
 /** @param {number} nanoseconds */
 export function formatTime(nanoseconds) {
-  return inLargestUnit(nanoseconds, TIME_UNITS) ?? `${nanoseconds} ns`;
+  return inLargestUnit(nanoseconds, TIME_UNITS) ?? `${Math.round(nanoseconds)} ns`;
 }
 
 /**

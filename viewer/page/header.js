@@ -35,6 +35,12 @@ function showFacts({ summary }, weight) {
   const facts = byId("facts");
   if (event) facts.append(fact("Event", event));
   facts.append(fact("Samples", formatCount(samples)));
+  if (summary.diff) {
+    const { base_runs, new_runs } = summary.diff;
+    facts.append(fact("Runs", `${base_runs} before, ${new_runs} after`));
+    if (base_runs + new_runs === 2) facts.append(fact("Run-to-run noise", "unknown", true));
+    return;
+  }
   if (unit !== "samples") facts.append(fact("Measured", formatWeight(weight, unit)));
   if (duration_ns) facts.append(fact("Duration", formatTime(duration_ns)));
   if (samples === 0) return;

@@ -7,6 +7,7 @@ import { INLINED } from "./profile.js";
 import { ROOT } from "./tree.js";
 import { ROW_HEIGHT } from "./viewport.js";
 
+/** @import { Diff } from "./diff.js" */
 /** @import { Graph } from "./graph.js" */
 /** @import { Rectangle } from "./kinds.js" */
 /** @import { Colouring, Palette } from "./palette.js" */
@@ -16,6 +17,7 @@ import { ROW_HEIGHT } from "./viewport.js";
 /**
  * @typedef {object} Scene
  * @property {Profile} profile
+ * @property {Diff | null} diff
  * @property {Graph} graph
  * @property {number} zoom
  * @property {boolean} rootAtBottom
@@ -140,6 +142,7 @@ export class Painter {
     const depth = graph.depth(node);
     let fill = palette.ink.sliver;
     if (matches) fill = matches[graph.frame(node)] ? palette.match : palette.unmatched;
+    else if (this.scene.diff) fill = this.scene.colouring(node).fill;
     const run = this.#runs.get(depth);
     if (run?.to === from && run.fill === fill) {
       run.to = to;

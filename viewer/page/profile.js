@@ -27,7 +27,10 @@ export const NOT_A_FUNCTION = TRUNCATED | THREAD;
  * @property {[string, number, number, number, number][]} frames
  * @property {[string | null, number, number][]} threads
  * @property {string} tree
+ * @property {DiffJson} [diff] Without it, this is one profile.
  */
+
+/** @typedef {{base_runs: number, new_runs: number, nodes: string, frames: string}} DiffJson */
 
 /**
  * @typedef {object} Frame

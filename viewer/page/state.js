@@ -11,6 +11,7 @@ const DEFAULTS = {
   zoom: "",
   search: "",
   sort: "-self",
+  colour: "total",
   function: Number(NONE),
 };
 
@@ -27,6 +28,7 @@ export function parseFragment(fragment) {
     zoom: fields.get("zoom") ?? DEFAULTS.zoom,
     search: fields.get("search") ?? DEFAULTS.search,
     sort: fields.get("sort")?.match(/^-?(self|total|name|module)$/)?.[0] ?? DEFAULTS.sort,
+    colour: fields.get("colour") === "self" ? "self" : DEFAULTS.colour,
     function: index("function") ?? DEFAULTS.function,
   };
 }

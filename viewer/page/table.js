@@ -5,6 +5,7 @@ import { baseName, formatCount } from "./format.js";
 import { rankFunctions } from "./functions.js";
 import { meter } from "./meter.js";
 
+/** @import { Diff } from "./diff.js" */
 /** @import { ThreadSelection } from "./selection.js" */
 
 /**
@@ -12,17 +13,23 @@ import { meter } from "./meter.js";
  * @property {ThreadSelection} selection
  * @property {string} sort A column, after a minus sign if descending.
  * @property {Uint8Array | null} matches
+ * @property {Diff | null} diff
  */
 
 const BATCH = 200;
 
 /** @param {Listing} listing */
-function sortedIds({ selection: { calls, functions }, sort, matches }) {
+function sortedIds({ selection: { calls, functions }, sort, matches, diff }) {
   const { frames } = calls.profile;
+  /** @param {number} id @param {"self" | "total"} measure */
+  const costOf = (id, measure) => {
+    const change = diff?.ofFunction(id, measure);
+    return change ? Math.abs(change.after - change.before) : functions[measure][id];
+  };
   /** @type {Record<string, (id: number) => number | string>} */
   const keys = {
-    self: (id) => functions.self[id],
-    total: (id) => functions.total[id],
+    self: (id) => costOf(id, "self"),
+    total: (id) => costOf(id, "total"),
     name: (id) => frames[id].name.toLowerCase(),
     module: (id) => baseName(frames[id].module).toLowerCase(),
   };
@@ -107,13 +114,14 @@ export class FunctionTable {
   #addRowsUpTo(count) {
     if (!this.#listing) return;
     const { calls, functions } = this.#listing.selection;
+    const { diff } = this.#listing;
     for (const id of this.#ids.slice(this.#body.rows.length, count)) {
       const { name, module } = calls.profile.frames[id];
       const row = element(
         "tr",
         "",
-        element("td", "", meter(calls, functions.self[id])),
-        element("td", "", meter(calls, functions.total[id])),
+        element("td", "", diff?.badge(id, "self") ?? meter(calls, functions.self[id])),
+        element("td", "", diff?.badge(id, "total") ?? meter(calls, functions.total[id])),
         Object.assign(element("td", "name", name), { title: name }),
         Object.assign(element("td", "module", baseName(module)), { title: module }),
       );

@@ -1,2 +1,10 @@
 library_sources += files(
+  'comparison.c',
+  'graphs.c',
+  'lines.c',
+  'matching.c',
+  'quantiles.c',
+  'report.c',
+  'statistics.c',
+  'verdicts.c',
 )
