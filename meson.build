@@ -36,5 +36,7 @@ profmill = executable('profmill', program_sources, dependencies: core_dependency
 
 install_subdir('include/profmill', install_dir: get_option('includedir'))
 
+subdir('data')
 subdir('examples')
+subdir('fuzz')
 subdir('tests')

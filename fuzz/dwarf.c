@@ -2,6 +2,7 @@
 // supplement. Its split DWARF is never looked for, as that would open paths from the input.
 #include <elf.h>
 
+#include "fuzz.h"
 #include "symbolize/dwarf/debug_info.h"
 #include "symbolize/elf_symbols.h"
 
@@ -9,8 +10,6 @@ enum {
 	SECTIONS_PROBED = 64,
 	PROBES_PER_SECTION = 64,
 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct pm_error *probe(struct debug_info *info, const struct elf_section *section)
 {

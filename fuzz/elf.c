@@ -1,8 +1,7 @@
 // An ELF file's headers, compressed sections, symbols and PLT.
+#include "fuzz.h"
 #include "symbolize/elf_symbols.h"
 #include "symbolize/plt.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct pm_error *look_up_all(struct symbol_table *table)
 {

@@ -1,7 +1,6 @@
 // A JIT's perf map.
 #include "symbolize/perf_map.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static struct pm_error *read_all(struct bytes text)
 {

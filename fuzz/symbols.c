@@ -1,8 +1,7 @@
 // nm and kallsyms text, and the spelling of the names in it.
+#include "fuzz.h"
 #include "symbolize/spelling.h"
 #include "symbolize/symbol_text.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static struct pm_error *spell_all(struct symbol_table *table)
 {

@@ -24,9 +24,11 @@ def probe_rs_dump(registers, memory, core="armv7m", instructions="Thumb2"):
     return packed(dict(registers=values, data=data, instruction_set=instructions, core_type=core))
 
 
-def elf_core(machine, threads, memory):
-    """THREADS has each one's register words, by its id."""
+def elf_core(machine, threads, memory, others=None):
+    """THREADS has each one's register words, by its id. OTHERS has further notes, by type."""
     notes = b""
+    for kind, body in (others or {}).items():
+        notes += struct.pack("<III8s", 5, len(body), kind, b"CORE") + body
     for identity, words in threads.items():
         status = struct.pack(f"<24xI44x{len(words)}I4x", identity, *words)
         notes += struct.pack("<III8s", 8, len(status), 1, b"CORE") + status

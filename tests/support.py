@@ -23,7 +23,7 @@ def run(*command, status=0, text=True, timeout=240, **options):
         options.update(encoding="utf-8", errors="surrogateescape")
     words = [str(word) for word in command]
     result = subprocess.run(words, capture_output=True, timeout=timeout, **options)
-    assert status in (None, result.returncode), (words, result.returncode, result.stderr[-3000:])
+    assert status in (None, result.returncode), f"{result.stderr[-3000:]}\nfrom {words}"
     return result
 
 

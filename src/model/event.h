@@ -29,6 +29,7 @@ struct sample {
 	uint64_t ip;	 // the sampled run-time address, or 0
 	uint64_t
 		stack_pointer; // where the copy that was unwound began, or 0; there are frames then
+	uint32_t stack_copied; // how many bytes that copy had
 	// Run-time frames, innermost first. The pipeline fills them in only for an output that
 	// asks.
 	const struct raw_frame *frames;

@@ -73,6 +73,7 @@ static struct pm_error *unwind_user_part(struct stack_builder *builder,
 				.swap = HOST_IS_BIG_ENDIAN};
 	walk.memory = &memory;
 	sample->stack_pointer = memory.base;
+	sample->stack_copied = user->stack.size;
 	sites->arch = user->arch;
 	raw_frame_vec *frames = &builder->frames;
 	size_t first = frames->count;

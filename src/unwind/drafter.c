@@ -97,14 +97,29 @@ static struct pm_error *correct_cfi(struct drafter *d)
 	return NULL;
 }
 
-static bool draft_from_code(struct drafter *d)
+// On x86, the return address is on top at a function's first instruction and at a `ret`.
+static bool is_without_frame(const struct drafter *d)
 {
+	struct bytes code = elf_file_bytes_at(d->tables->elf, d->address);
+	return d->arch->link == NO_REGISTER && d->function.size &&
+	       (d->address == d->function.start ||
+		(d->address + 1 == d->function.start + d->function.size &&
+		 bytes_start_with(code, "\xc3", 1)));
+}
+
+static enum code_place draft_from_code(struct drafter *d)
+{
+	if (is_without_frame(d)) {
+		*d->draft = draft_at_entry(d->arch);
+		return PLACE_EXIT;
+	}
 	if (!d->arch->decode || !d->function.size)
-		return false;
+		return PLACE_UNKNOWN;
 	struct function_code code = function_code(d);
 	size_t offset = d->address - d->function.start;
-	return (may_be_mid_frame(d) && read_epilogue(&code, offset, d->draft)) ||
-	       read_prologue(&code, offset, d->draft) != PLACE_UNKNOWN;
+	return may_be_mid_frame(d) && read_epilogue(&code, offset, d->draft)
+		       ? PLACE_EXIT
+		       : read_prologue(&code, offset, d->draft);
 }
 
 static bool draft_from_exidx(struct drafter *d)
@@ -112,7 +127,13 @@ static bool draft_from_exidx(struct drafter *d)
 	if (!exidx_draft(&d->tables->exidx, d->address, d->draft))
 		return false;
 	struct draft body = *d->draft;
-	if (may_be_mid_frame(d) && !body.flags && !draft_from_code(d))
+	enum code_place place =
+		may_be_mid_frame(d) && !body.flags ? draft_from_code(d) : PLACE_UNKNOWN;
+	// A table that goes by a frame pointer warns of alloca, which the path that was read may
+	// miss.
+	bool has_frame = d->draft->registers[d->arch->link].how != HOW_SAME;
+	if (place == PLACE_UNKNOWN ||
+	    (place == PLACE_BODY && has_frame && body.cfa.source != d->arch->sp))
 		*d->draft = body;
 	return true;
 }
@@ -175,7 +196,7 @@ static struct pm_error *draft_without_eh_frame(struct drafter *d, enum unwind_me
 	else if (uses_tables && draft_from_cfi(d, &tables->debug_frame))
 		TRY(correct_cfi(d));
 	else if (!draft_plt_stub(d->arch, tables->elf, d->address, d->draft) &&
-		 !(uses_tables && draft_from_exidx(d)) && !draft_from_code(d))
+		 !(uses_tables && draft_from_exidx(d)) && draft_from_code(d) == PLACE_UNKNOWN)
 		draft_guess(d);
 	d->draft->flags |= d->function.rule_flags;
 

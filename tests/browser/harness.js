@@ -19,23 +19,30 @@ after(async () => {
   rmSync(directory, { recursive: true });
 });
 
-function writeFlameGraph(text, suffix, options) {
+function writeFlameGraph(text, base, suffix, options) {
   assert.ok(process.env.PROFMILL, "set PROFMILL to the path of the program");
   const input = path.join(directory, "input.txt");
   const output = path.join(directory, `flame.${suffix}`);
   writeFileSync(input, text);
-  execFileSync(process.env.PROFMILL, ["flame", input, "-o", output, ...options], { stdio: "pipe" });
+  const before = path.join(directory, "base.txt");
+  if (base) writeFileSync(before, base);
+  const words = [...(base ? ["diff", before] : ["flame"]), input, "-o", output, ...options];
+  execFileSync(process.env.PROFMILL, words, { stdio: "pipe" });
   return pathToFileURL(output).href;
 }
 
 /**
- * Runs `body` on the flame graph of `input`. The test also fails if the page throws, logs an
- * error (as a breach of its content security policy does) or requests anything but itself.
+ * Runs `body` on the flame graph of `input`, or on its diff with `base`. The test also fails if the
+ * page throws, logs an error (as a breach of its content security policy does) or requests anything but itself.
  */
-export function pageTest(name, { input, suffix = "html", options = [], ...browserOptions }, body) {
+export function pageTest(
+  name,
+  { input, base, suffix = "html", options = [], ...browserOptions },
+  body,
+) {
   const skip = !chromiumPath && "chromium is not on PATH";
   test(name, { skip, timeout: HANG_MILLISECONDS }, async (context) => {
-    const url = writeFlameGraph(input, suffix, options);
+    const url = writeFlameGraph(input, base, suffix, options);
     browser ??= await launchChromium();
     const page = await browser.newPage({
       viewport: { width: 1280, height: 720 },

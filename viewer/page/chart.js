@@ -3,7 +3,7 @@
 
 import { describeNode, hideTooltip, showTooltip } from "./details.js";
 import { blankContext, byId } from "./dom.js";
-import { endOf, nodeAt, rowNeighbours, widestChild } from "./graph.js";
+import { endOf, nodeAt, rowNeighbours, trunkDepth, widestChild } from "./graph.js";
 import { Painter } from "./painter.js";
 import { NONE } from "./tree.js";
 import { MARGIN, ROW_HEIGHT, Viewport } from "./viewport.js";
@@ -67,6 +67,9 @@ export class Chart {
       this.#rows = graph.deepest(zoom) + 1;
       if (!sameGraph) viewport.offset = 0;
       viewport.reveal(graph.depth(zoom), ROWS_BEYOND_ZOOM);
+      // A long run of start-up frames would otherwise fill the first screen.
+      const trunk = sameGraph ? 0 : trunkDepth(graph, zoom);
+      if (trunk > 0 && trunk < this.#rows - 1) viewport.reveal(trunk, ROWS_BEYOND_ZOOM);
     }
     byId("status").textContent = describeNode(scene, zoom);
     this.#placeScrollBar();

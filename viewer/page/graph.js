@@ -88,3 +88,16 @@ export function rowNeighbours(graph, node, zoom) {
   });
   return { left, right };
 }
+
+/**
+ * The depth of the last box that is nearly as wide as `zoom`.
+ * @param {Graph} graph @param {number} zoom
+ */
+export function trunkDepth(graph, zoom) {
+  let node = zoom;
+  for (let next = zoom; next !== NONE; next = widestChild(graph, node, zoom)) {
+    if (graph.total(next) < 0.9 * graph.total(zoom)) break;
+    node = next;
+  }
+  return graph.depth(node);
+}

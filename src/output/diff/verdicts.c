@@ -92,6 +92,33 @@ static struct pm_error *judge_table(struct noise_model model, const struct cost_
 	return NULL;
 }
 
+// A large total hides in its own noise a change that is plain in a callee. So a caller shares its
+// callee's verdict if much of the change came through it, and shows in its total.
+static void blame_callers(const struct noise_model *model, const struct call_tree *tree,
+			  const struct cost_table *nodes, bool by_function, verdict_vec *verdicts)
+{
+	for (size_t node = tree->nodes.count; --node;) {
+		uint32_t parent = tree->nodes.at[node].parent;
+		if (!parent)
+			continue;
+		const struct verdict *callee =
+			&verdicts->at[by_function
+					      ? tree->labels.at[tree->nodes.at[node].label].function
+					      : node];
+		struct verdict *caller =
+			&verdicts->at[by_function ? tree->labels.at[tree->nodes.at[parent].label]
+							    .function
+						  : parent];
+		if (!callee->total.is_significant || caller->total.is_significant)
+			continue;
+		double through = noise_model_judge(model, nodes->total + node * nodes->runs).excess;
+		caller->total.is_significant =
+			through / callee->total.excess >= 0.25 &&
+			caller->total.excess / through >= 0.5 &&
+			(caller->total.new - caller->total.base) / through > 0;
+	}
+}
+
 static int compare_verdicts(const void *left, const void *right)
 {
 	const struct verdict *a = left, *b = right;
@@ -115,14 +142,16 @@ struct pm_error *verdicts_reach(struct verdicts *verdicts, struct comparison *co
 	TRY(sum_up_functions(verdicts, &tree, &nodes, &functions));
 	TRY(noise_model_fit(&verdicts->model, comparison, functions.self, functions.items));
 	TRY(judge_table(verdicts->model, &functions, &verdicts->functions));
+	blame_callers(&verdicts->model, &tree, &nodes, true, &verdicts->functions);
 	verdicts->whole = noise_model_judge_whole(&verdicts->model, nodes.total);
 	size_t kept = 0;
 	vec_each(verdict, &verdicts->functions) {
 		verdict->name =
 			profile_function_name(&comparison->workspace.profile, verdict->id).at;
+		if (!verdict->total.base && !verdict->total.new)
+			continue;
 		verdicts->significant += verdict_is_significant(verdict);
-		if (verdict->total.base || verdict->total.new)
-			verdicts->functions.at[kept++] = *verdict;
+		verdicts->functions.at[kept++] = *verdict;
 	}
 	verdicts->functions.count = kept;
 	vec_sort(&verdicts->functions, compare_verdicts);
@@ -141,6 +170,7 @@ struct pm_error *verdicts_of_nodes(const struct verdicts *verdicts, const struct
 	AUTO(cost_table_deinit) struct cost_table nodes = {0};
 	TRY(sum_up_nodes(verdicts, tree, &nodes));
 	TRY(judge_table(verdicts->model, &nodes, ret));
+	blame_callers(&verdicts->model, tree, &nodes, false, ret);
 	ret->at[0].total = verdicts->whole;
 	return NULL;
 }

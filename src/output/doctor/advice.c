@@ -80,6 +80,13 @@ static void write_copy_fix(struct writer *out, const struct diagnosis *diagnosis
 	if (recorded >= copy->size || copy->too_deep)
 		write_string(out, "\nFix for any depth: compile with -fno-omit-frame-pointer, and "
 				  "record with -g.");
+	if (copy->stopped_early > diagnosis->health.of_cause[END_COPY_TOO_SMALL] / 4)
+		write_format(
+			out,
+			"\nFor %s samples the kernel stopped copying at a page that the program "
+			"had never touched. "
+			"No size helps there: clear large local arrays, or use frame pointers.",
+			amount_grouped(copy->stopped_early).text);
 	if (!diagnosis->health.repaired)
 		write_string(out, "\n--repair may complete these stacks from other samples.");
 }

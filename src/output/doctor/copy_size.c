@@ -34,6 +34,8 @@ struct pm_error *copy_gauge_see_sample(struct copy_gauge *gauge, const struct sa
 		*top = MAX(*top, sample->frames[i].cfa);
 	if (sample->end != END_COPY_TOO_SMALL)
 		return NULL;
+	if ((sample->stack_pointer + sample->stack_copied) % SIZE_STEP == 0)
+		gauge->ended_at_page += sample->count;
 	struct cut_depth depth = {sample->stack_pointer / DEPTH_STEP * DEPTH_STEP, 0,
 				  sample->thread};
 	uint64_t key = hash_pair(depth.stack_pointer, depth.thread);
@@ -64,7 +66,7 @@ struct pm_error *copy_gauge_advise(struct copy_gauge *gauge, uint32_t recorded,
 				   struct copy_advice *ret)
 {
 	TRY_ALLOC(vec_sort_by_key(&gauge->mapping_ends));
-	*ret = (struct copy_advice){0};
+	*ret = (struct copy_advice){.stopped_early = gauge->ended_at_page};
 	uint64_t most = 0, known = 0, unknown = 0;
 	vec_each(depth, &gauge->depths) {
 		uint64_t needed = bytes_needed(gauge, depth, recorded);

@@ -22,12 +22,14 @@ struct copy_gauge {
 	u64_vec mapping_ends;
 	VEC(struct cut_depth) depths;
 	struct id_map known_ends, depth_of_key;
+	uint64_t ended_at_page; // cut samples whose copy ended where a page does
 };
 
 struct copy_advice {
-	uint32_t size;	   // at most LARGEST_STACK_COPY
-	uint64_t too_deep; // samples for which even that is too little
-	bool is_guess;	   // the top of most stacks is unknown
+	uint32_t size;		// at most LARGEST_STACK_COPY
+	uint64_t too_deep;	// samples for which even that is too little
+	uint64_t stopped_early; // samples whose copy the kernel gave up on
+	bool is_guess;		// the top of most stacks is unknown
 };
 
 struct pm_error *copy_gauge_see_event(struct copy_gauge *gauge, const struct event *event);

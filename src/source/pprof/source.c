@@ -80,14 +80,17 @@ static struct pm_error *read_label(struct pprof *pprof, struct bytes message, st
 	return NULL;
 }
 
-static struct pm_error *mark_inferred(struct workspace *workspace, uint32_t *id)
+static struct pm_error *mark_inferred(struct pprof_tables *tables, uint32_t *id)
 {
-	struct profile *profile = &workspace->profile;
+	struct profile *profile = &tables->workspace->profile;
 	struct location location = profile->locations.at[*id];
 	struct naming naming = profile->namings.at[*id];
 	location.flags |= FRAME_REPAIRED;
+	tables->frames.count = 0;
+	TRY_ALLOC(vec_append(&tables->frames, profile_frames(profile, *id), naming.frame_count));
 	TRY_ID(*id = profile_location(profile, location));
-	profile->namings.at[*id] = naming;
+	TRY_ALLOC(!naming.frame_count || profile->namings.at[*id].frame_count ||
+		  profile_name_location(profile, *id, naming, tables->frames.at));
 	return NULL;
 }
 
@@ -106,7 +109,7 @@ static struct pm_error *build_stack(struct pprof *pprof, uint64_t inferred)
 		if (profile_is_marker(profile, location))
 			sample->end = MAX(sample->end, END_CUT);
 		else if (depth - i <= inferred)
-			TRY(mark_inferred(pprof->tables.workspace, &location));
+			TRY(mark_inferred(&pprof->tables, &location));
 		sample->ip = profile->locations.at[location].address;
 		TRY_ID(sample->stack = profile_stack(profile, sample->stack, location));
 	}

@@ -47,7 +47,8 @@ static bool script_detect(struct text head)
 		struct script_frame frame;
 		if (!text_trim(line).length || line.at[0] == '#')
 			continue;
-		bool is_chain = line.at[0] == '\t' && script_frame_parse(line, &frame);
+		bool is_chain = is_blank(line.at[0]) && script_frame_parse(line, &frame) &&
+				(line.at[0] == '\t' || frame.module.length);
 		if (is_chain || (script_header_parse(line, &header) &&
 				 (is_sure(&header) || header.fields & SCRIPT_FRAME)))
 			good += 2;

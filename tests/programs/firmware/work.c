@@ -48,7 +48,7 @@ KEPT void other_core(void)
 KEPT int main(void)
 {
 	for (;; rounds++) {
-#ifdef __ARM_FP
+#if defined(__ARM_FP) && defined(__thumb__)
 		static volatile float scale = 1.5f;
 		scale *= 1.0001f;
 #endif
