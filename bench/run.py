@@ -10,6 +10,13 @@ from harness import ROOT, Bench, Unavailable
 
 SUITES = [
     "reading",
+    "scaling",
+    "exports",
+    "kernels",
+    "live",
+    "names",
+    "diffs",
+    "large",
 ]
 
 

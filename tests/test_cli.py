@@ -91,7 +91,7 @@ def test_colour_only_on_a_terminal(no_colour, data):
 
 def keys_of(value, path=""):
     if isinstance(value, list):
-        return set().union(*(keys_of(item, path) for item in value))
+        return {path}.union(*(keys_of(item, path) for item in value))
     items = value.items() if isinstance(value, dict) else ()
     return set().union({path}, *(keys_of(item, f"{path}.{key}".lstrip(".")) for key, item in items))
 

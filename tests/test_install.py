@@ -128,7 +128,7 @@ def test_manual_page_and_completions(prefix):
     def complete(*words):
         script = f'. "$0"; COMP_WORDS=(profmill "$@"); COMP_CWORD=$#; _profmill profmill "${{@: -1}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"'
         return run(
-            "bash", "-c", script, prefix / "share/bash-completion/completions/profmill", *words
+            "bash", "-c", script, prefix / "share/bash-completion/completions/profmill.bash", *words
         ).stdout.split()
 
     assert complete("d") == ["diff", "doctor"] and complete("top", "x", "--tr") == ["--tree"]

@@ -4,7 +4,7 @@
 #include <time.h>
 
 enum {
-	DEPTH = 14,
+	DEPTH = 17,
 	LEAF_STEPS = 1500,
 };
 

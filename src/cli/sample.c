@@ -3,6 +3,7 @@
 #include "cli/signals.h"
 #include "output/formats.h"
 #include "output/top.h"
+#include "source/gdb/link.h"
 #include "source/gdb/sampler.h"
 
 enum {
@@ -33,6 +34,8 @@ static struct pm_error *check_request(const struct invocation *invocation, struc
 					 "--unwind wants dwarf, fp or pc, not '%s'",
 					 request->method);
 	}
+	vec_each(address, &live->servers)
+		TRY(link_check_address(*address));
 	char *end;
 	live->rate = strtod(request->rate, &end);
 	if (strcmp(request->rate, "max") != 0 &&
