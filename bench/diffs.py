@@ -2,7 +2,7 @@
 
 import json
 
-from harness import Bench, output_of, words
+from harness import Bench, output_of
 
 TRIALS, RUNS = 20, 4
 
@@ -25,8 +25,8 @@ def run(bench: Bench) -> None:
             for side, recorded in paths.items():
                 name = f"{side}-{number}.data"
                 (bench.work / name).unlink(missing_ok=True)
-                command = [program, 130 if side == "slower" else 100]
-                recorded.append(str(bench.record(name, words(command), "-g", "-F", "10000")))
+                command = [str(program), "130" if side == "slower" else "100"]
+                recorded.append(str(bench.record(name, command, "-g", "-F", "10000")))
         alarms += bool(flagged(bench, paths["base"], paths["again"]))
         detections += {"transform", "process"} <= flagged(bench, paths["base"], paths["slower"])
     bench.heading(f"diff on real recordings: {TRIALS} trials of {RUNS} runs a side")

@@ -16,7 +16,8 @@ def make_kernel(bench: Bench) -> tuple[Path, Path]:
     names = (f"kernel_subsystem_{n % 97}_function_{n}" for n in range(SYMBOLS))
     source.write_text(
         "".join(
-            f".type {name},@function\n{name}: .fill {SYMBOL_SIZE},1,0x90\n.size {name},{SYMBOL_SIZE}\n"
+            f".type {name},@function\n{name}: .fill {SYMBOL_SIZE},1,0x90\n.size"
+            f" {name},{SYMBOL_SIZE}\n"
             for name in names
         )
     )
@@ -34,7 +35,8 @@ def make_traces(bench: Bench, count: int) -> tuple[Path, Path]:
             for number in range(count):
                 stack = [BASE + int(rng.random() * SYMBOLS * SYMBOL_SIZE) for _ in range(8)]
                 text.write(
-                    f"init {number % 4:x} {number * 10**6:x} {' '.join(f'{pc:x}' for pc in stack)}\n"
+                    "init"
+                    f" {number % 4:x} {number * 10**6:x} {' '.join(f'{pc:x}' for pc in stack)}\n"
                 )
                 binary.write(
                     struct.pack(
@@ -75,7 +77,10 @@ def long_listing(bench: Bench) -> None:
                 f"  {at:x}:\t48 8d 14 80          \tlea    (%rax,%rax,4),%rdx\n"
                 for at in range(start, start + 400, 4)
             )
-    heading = "vma samples % image name symbol name\n0 1 1 anon (tgid:1 range:0x0-0x9000000) (no symbols)\n"
+    heading = (
+        "vma samples % image name symbol name\n0 1 1 anon (tgid:1 range:0x0-0x9000000) (no"
+        " symbols)\n"
+    )
     report.write_text(heading + "".join(f"  {start + 8:08x} {start % 997} 1\n" for start in starts))
     bench.heading(f"A listing of {listing.stat().st_size / 1e6:.0f} MB, against one pass of grep")
     peer = bench.measure(["sh", "-c", 'grep -n "^ *[0-9a-f]*:" "$0" | cat', listing])

@@ -41,7 +41,8 @@ def compiler_runs(bench: Bench) -> None:
         options = ("--call-graph", mode, "-m", "16M")
         path = bench.record(f"compilers-{mode}.data", ["sh", "-c", loop, source], *options)
         introduce(bench, f"{COMPILER_RUNS} compiler runs with {name}", path)
-        for flags in (["--no-inline"], []):
+        choices: list[list[str]] = [["--no-inline"], []]
+        for flags in choices:
             ours = bench.measure([bench.profmill, "fold", *flags, path])
             peer = bench.measure(perf_script(path, inline=not flags))
             label = "(both --no-inline)" if flags else "--inline"

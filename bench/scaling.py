@@ -70,7 +70,7 @@ def run(bench: Bench) -> None:
             write_repeated(source, bench.work / f"times-{n}-{as_pipe:d}.data", n, as_pipe)
             for n in (1, 10)
         ]
-        command = [bench.profmill, "fold", "--no-inline"]
+        command = [str(bench.profmill), "fold", "--no-inline"]
         once, tenfold = (
             bench.measure([*command, "-"], path) if as_pipe else bench.measure([*command, path])
             for path in paths

@@ -69,7 +69,10 @@ def man(commands: list[Command], version: str) -> list[str]:
     common = [one for one in everyone[0] if all(one in options for options in everyone)]
     lines = [
         f'.TH PROFMILL 1 "" "{version}"',
-        ".SH NAME\nprofmill \\- turn CPU samples into named call stacks, flame graphs, tables and diffs",
+        (
+            ".SH NAME\nprofmill \\- turn CPU samples into named call stacks, flame graphs, tables"
+            " and diffs"
+        ),
         ".SH SYNOPSIS\n.B profmill\n.I COMMAND\n.RI [ OPTION ...]\\ [ INPUT ...]",
         ".SH DESCRIPTION\nINPUT defaults to perf.data, and \\- is standard input.",
         "Its format is detected, with any gzip or zstd around it.\n.SH COMMANDS",
@@ -85,7 +88,10 @@ def man(commands: list[Command], version: str) -> list[str]:
         *lines,
         ".SH COMMON OPTIONS",
         *roff_options(common),
-        ".SH EXIT STATUS\n.TP\n0\nDone, perhaps with warnings.\n.TP\n1\nFailed, or warned under \\-\\-strict.",
+        (
+            ".SH EXIT STATUS\n.TP\n0\nDone, perhaps with warnings.\n.TP\n1\nFailed, or warned under"
+            " \\-\\-strict."
+        ),
         ".TP\n2\nWrong usage.\n.TP\n3\nA gate was not met.\n.SH SEE ALSO\n.BR perf\\-record (1)",
     ]
 

@@ -92,7 +92,8 @@ def cores() -> Iterator[bytes]:
 
 def gdb() -> Iterator[bytes]:
     server = Server({}, {}, ram=((0x2000, 0x4000),))
-    offers = "PacketSize=400;QStartNoAckMode+;qXfer:features:read+;qXfer:memory-map:read+;qXfer:threads:read+"
+    offers = "PacketSize=400;QStartNoAckMode+;qXfer:features:read+;"
+    offers += "qXfer:memory-map:read+;qXfer:threads:read+"
     documents = [
         f"l{server.document(name).replace('#}', '')}"
         for name in ("target.xml", "core.xml", "memory-map")
@@ -159,7 +160,8 @@ def all_seeds(folder: Path) -> dict[str, Iterable[bytes]]:
         core=in_every_task(cores(), b"\0"),
         listing=[f"{traces.REPORT}\0{traces.LISTING.replace('101', '701')}".encode()],
         symbols=[
-            b"ffffffff81000000 T _text\n1000 10 t _ZN1a1bEv\t[mod]\n2000 W _RNvC1a1b\n3000 t f(int) [clone .cold]\n"
+            b"ffffffff81000000 T _text\n1000 10 t _ZN1a1bEv\t[mod]\n2000 W _RNvC1a1b\n3000 t f(int)"
+            b" [clone .cold]\n"
         ],
         perf_map=[b"1000 10 a\n0x1008 20 b c\n"],
         jitdump=jitdump(),

@@ -80,7 +80,10 @@ BOARDS = {
     ),
     "aarch64": Board(
         "aarch64 -M virt -cpu cortex-a53 -nic none",
-        f"{CLANG}aarch64-linux-gnu -static -fno-pic -mgeneral-regs-only -Wl,--build-id=none,--no-eh-frame-hdr",
+        (
+            f"{CLANG}aarch64-linux-gnu -static -fno-pic -mgeneral-regs-only"
+            " -Wl,--build-id=none,--no-eh-frame-hdr"
+        ),
         0x40100000,
         0x40200000,
         "start.S",

@@ -98,12 +98,29 @@ def keys_of(value, path=""):
 
 # Keys may be added to these, and never removed.
 RELEASED_KEYS = {
-    "info": "format samples start_ns end_ns events.name events.samples events.period modules.path modules.build_id hostname os_release perf_version arch command_line truncated",
-    "top": "samples weight event unit rows.name rows.module rows.self rows.total rows.self_samples rows.total_samples",
-    "annotate": "functions.name functions.self functions.lines functions.instructions.address functions.instructions.text functions.instructions.self functions.instructions.file functions.instructions.line",
+    "info": (
+        "format samples start_ns end_ns events.name events.samples events.period modules.path"
+        " modules.build_id hostname os_release perf_version arch command_line truncated"
+    ),
+    "top": (
+        "samples weight event unit rows.name rows.module rows.self rows.total rows.self_samples"
+        " rows.total_samples"
+    ),
+    "annotate": (
+        "functions.name functions.self functions.lines functions.instructions.address"
+        " functions.instructions.text functions.instructions.self functions.instructions.file"
+        " functions.instructions.line"
+    ),
     "doctor": "samples complete repaired findings.cause findings.samples findings.advice",
-    "diff perf.data perf.data": "overall.significant overall.low overall.high common_ratio rows.name rows.base_self rows.new_self rows.base_total rows.new_total rows.significant rows.status rows.self.low rows.total.high",
-    "backtrace core": "threads.complete threads.frames.address threads.frames.name threads.frames.file threads.frames.line threads.frames.inlined",
+    "diff perf.data perf.data": (
+        "overall.significant overall.low overall.high common_ratio rows.name rows.base_self"
+        " rows.new_self rows.base_total rows.new_total rows.significant rows.status rows.self.low"
+        " rows.total.high"
+    ),
+    "backtrace core": (
+        "threads.complete threads.frames.address threads.frames.name threads.frames.file"
+        " threads.frames.line threads.frames.inlined"
+    ),
 }
 
 

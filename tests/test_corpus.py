@@ -25,7 +25,10 @@ def core_lines(samples):
             last.update({one["id"]: one["value"] for one in sample["counters"]})
         seconds, rest = divmod(sample["time_ns"], 10**9)
         for period in periods:
-            yield f"{sample['pid']}/{sample['tid']} {seconds}.{rest:09}: {period} {sample['ip'][2:]}\n"
+            yield (
+                f"{sample['pid']}/{sample['tid']} {seconds}.{rest:09}:"
+                f" {period} {sample['ip'][2:]}\n"
+            )
 
 
 @pytest.mark.parametrize("row", ROWS or [dict(file="absent")], ids=lambda row: row["file"])

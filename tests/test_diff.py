@@ -133,9 +133,17 @@ def test_names_match_across_builds_and_recursion_counts_once(tmp_path):
         "fresh": 3,
     }
     rows = profmill_json("diff", *runs(tmp_path, [base], [new]))["rows"]
-    assert {row["name"]: (row["base_total"], row["new_total"]) for row in rows if row["name"] != "main"} == {
-        "f": (50, 50), "g": (50, 50), "a::b": (50, 50), "[unknown]": (5, 5), "r": (9, 9), "old": (400, 0), "fresh": (0, 3),
-    }  # fmt: skip
+    assert {
+        row["name"]: (row["base_total"], row["new_total"]) for row in rows if row["name"] != "main"
+    } == {
+        "f": (50, 50),
+        "g": (50, 50),
+        "a::b": (50, 50),
+        "[unknown]": (5, 5),
+        "r": (9, 9),
+        "old": (400, 0),
+        "fresh": (0, 3),
+    }
     assert [(row["name"], row["significant"]) for row in rows if row["status"] != "both"] == [
         ("old", True),
         ("fresh", False),

@@ -80,9 +80,9 @@ def test_pprof_shows_what_top_prints(options, folder):
 def test_a_profile_of_gos_own_is_read(tmp_path):
     need("go")
     (tmp_path / "main.go").write_text(
-        'package main\nimport ("os"; "runtime"; "runtime/pprof")\nvar kept [][]byte\n'
-        "func main() { runtime.MemProfileRate = 1; for i := 0; i < 100; i++ { kept = append(kept, make([]byte, 4096)) }\n"
-        "runtime.GC(); pprof.WriteHeapProfile(os.Stdout) }\n"
+        'package main\nimport ("os"; "runtime"; "runtime/pprof")\nvar kept [][]byte\nfunc main() {'
+        " runtime.MemProfileRate = 1; for i := 0; i < 100; i++ { kept = append(kept, make([]byte,"
+        " 4096)) }\nruntime.GC(); pprof.WriteHeapProfile(os.Stdout) }\n"
     )
     (tmp_path / "heap").write_bytes(run("go", "run", "main.go", cwd=tmp_path, text=False).stdout)
     top = profmill_json("top", tmp_path / "heap")

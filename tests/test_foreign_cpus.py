@@ -28,16 +28,16 @@ import gdb, json
 gdb.execute("break *nest")
 gdb.execute("continue")
 gdb.execute("delete")
-stops = []
+stops, word = [], gdb.lookup_type("unsigned long")
 while len(stops) < 400 and gdb.newest_frame().name() != "main":
     frame, target = gdb.newest_frame(), gdb.selected_inferior()
-    sp, stack = int(frame.read_register("sp").cast(gdb.lookup_type("unsigned long"))), b""
+    sp, stack = int(frame.read_register("sp").cast(word)), b""
     try:
         while len(stack) < 4096:
             stack += bytes(target.read_memory(sp + len(stack), 256))
     except gdb.MemoryError:
         pass
-    registers = [int(frame.read_register(name).cast(gdb.lookup_type("unsigned long"))) for name in NAMES]
+    registers = [int(frame.read_register(name).cast(word)) for name in NAMES]
     stops.append([frame.pc(), registers, stack.hex()])
     gdb.execute("stepi", to_string=True)
 json.dump(stops, open("stops.json", "w"))

@@ -126,7 +126,10 @@ def test_manual_page_and_completions(prefix):
     run("zsh", "-n", prefix / "share/zsh/vendor-completions/_profmill")
 
     def complete(*words):
-        script = f'. "$0"; COMP_WORDS=(profmill "$@"); COMP_CWORD=$#; _profmill profmill "${{@: -1}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"'
+        script = (
+            '. "$0"; COMP_WORDS=(profmill "$@"); COMP_CWORD=$#; _profmill profmill "${@: -1}"'
+            ' "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"'
+        )
         return run(
             "bash", "-c", script, prefix / "share/bash-completion/completions/profmill.bash", *words
         ).stdout.split()

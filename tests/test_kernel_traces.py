@@ -98,7 +98,7 @@ REPORT = """\
 Counted CYCLES events (x) with a unit mask of 0x00 (No unit mask) count 100000
 Samples on CPU 0
 Samples on CPU 3
-vma      samples  %        samples  %        image name               app name                 symbol name
+vma      samples  %        samples  %        image name   app name   symbol name
 00000000 5        50.0     2        50.0     anon (tgid:1 range:0x7000-0x9000) sel_ldr (no symbols)
   00000012 5      100.0    2        100.0
 00000100 4        40.0     1        50.0     libc.so.6 sel_ldr f(int, char)

@@ -65,10 +65,20 @@ def recording(tmp_path_factory):
 
 
 CHOICES = [
-    "", "--header", "--ns -F +pid", "-G", "-F comm,tid,time,ip,sym", "-F comm,pid,tid,cpu,time,period,event,ip,sym,dso",
-    "-F ip,sym", "-F comm,ip,sym,dso", "-F tid,period,ip,sym -G", "-F +srcline", "--show-mmap-events --show-task-events",
-    "-F comm,tid,event,ip,sym -G", "--inline",
-]  # fmt: skip
+    "",
+    "--header",
+    "--ns -F +pid",
+    "-G",
+    "-F comm,tid,time,ip,sym",
+    "-F comm,pid,tid,cpu,time,period,event,ip,sym,dso",
+    "-F ip,sym",
+    "-F comm,ip,sym,dso",
+    "-F tid,period,ip,sym -G",
+    "-F +srcline",
+    "--show-mmap-events --show-task-events",
+    "-F comm,tid,event,ip,sym -G",
+    "--inline",
+]
 
 
 @pytest.mark.parametrize("options", CHOICES)

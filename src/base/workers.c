@@ -1,6 +1,5 @@
 #include "base/workers.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -56,6 +55,28 @@ struct pm_error *workers_run(unsigned jobs, size_t count, worker_task *task, voi
 	struct pm_error *error = TAKE(first->error);
 	for (size_t i = 0; i < started; i++)
 		pm_error_free(workers[i].error);
+	return error;
+}
+
+static void *work_in_background(void *argument)
+{
+	const struct background *background = argument;
+	return background->task(background->context, 0);
+}
+
+void background_start(struct background *background, worker_task *task, void *context)
+{
+	*background = (struct background){task, context};
+	if (pthread_create(&background->thread, NULL, work_in_background, background))
+		background->task = NULL;
+}
+
+struct pm_error *background_finish(struct background *background)
+{
+	void *error = NULL;
+	if (background->task)
+		pthread_join(background->thread, &error);
+	background->task = NULL;
 	return error;
 }
 

@@ -76,6 +76,9 @@ static struct pm_error *read_symbols(struct converter *converter, const char *pa
 		TRY_ALLOC(entry.size ? vec_push(&symbols->sized, symbol)
 				     : vec_push(&symbols->sizeless, symbol));
 	}
+	if (!symbols->sized.count && !symbols->sizeless.count)
+		note_warning(converter->notes,
+			     "%s: it has no symbols for code; make it with nm -CS", input->name);
 	TRY_ALLOC(vec_sort_by_key(&symbols->sized) && vec_sort_by_key(&symbols->sizeless));
 	return NULL;
 }

@@ -3,5 +3,6 @@ library_sources += files(
   'frame.c',
   'module.c',
   'profile.c',
+  'stack_path.c',
   'tally.c',
 )

@@ -49,7 +49,16 @@ struct naming {
 
 struct stack {
 	uint32_t caller, location;
+	// Of its locations, not of its caller's id: so the hashes of a whole path are known before
+	// any of it is looked up, and the look-ups need not wait for one another.
+	uint32_t hash;
 };
+
+static inline uint32_t stack_hash(uint32_t caller_hash, uint32_t location)
+{
+	uint32_t mixed = (caller_hash + location * 0x85ebca6bu + 1) * 0x9e3779b1u;
+	return (mixed ^ mixed >> 15) * 0x2c1b3c6du;
+}
 
 enum {
 	// Every profile's first stack. It has no frames, and is the caller of every root.
@@ -140,15 +149,15 @@ uint32_t profile_cut_stack(struct profile *profile);
 
 static inline uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t location)
 {
-	struct probe probe =
-		index_probe(&profile->stack_index, hash_pair(id_pair(caller, location), 0));
+	uint32_t hash = stack_hash(profile->stacks.at[caller].hash, location);
+	struct probe probe = index_probe(&profile->stack_index, id_pair(hash, 0));
 	for (uint32_t id; (id = index_next(&profile->stack_index, &probe)) != NO_ID;) {
 		if (profile->stacks.at[id].caller == caller &&
 		    profile->stacks.at[id].location == location)
 			return id;
 	}
 	uint32_t id = profile->stacks.count;
-	bool added = vec_push(&profile->stacks, (struct stack){caller, location}) &&
+	bool added = vec_push(&profile->stacks, (struct stack){caller, location, hash}) &&
 		     index_add(&profile->stack_index, &probe, id);
 	return added ? id : NO_ID;
 }

@@ -11,7 +11,14 @@ struct tally_entry {
 	uint64_t count, period;
 };
 
+enum {
+	TALLY_BATCH = 64
+};
+
 struct tally {
+	// Added, but not yet among the entries: a batch misses the cache all at once.
+	struct tally_entry pending[TALLY_BATCH];
+	size_t pending_count;
 	VEC(struct tally_entry) entries;
 	// Most stacks have one entry, which this finds without hashing. The index has the others.
 	id_vec first_of_stack;
@@ -20,6 +27,9 @@ struct tally {
 
 // KEY's count and period are added to the entry that agrees with it in all else.
 MUST_CHECK bool tally_add(struct tally *tally, struct tally_entry key);
+
+// Call this before reading the entries.
+MUST_CHECK bool tally_flush(struct tally *tally);
 
 void tally_deinit(struct tally *tally);
 

@@ -10,10 +10,8 @@ static bool absorb(struct tally_entry *entry, const struct tally_entry *key)
 	return true;
 }
 
-bool tally_add(struct tally *tally, struct tally_entry key)
+static bool enter(struct tally *tally, struct tally_entry key)
 {
-	if (!vec_extend(&tally->first_of_stack, (size_t)key.stack + 1, 0xff))
-		return false;
 	uint32_t *first = &tally->first_of_stack.at[key.stack];
 	if (*first == NO_ID) {
 		*first = tally->entries.count;
@@ -29,6 +27,31 @@ bool tally_add(struct tally *tally, struct tally_entry key)
 	}
 	return vec_push(&tally->entries, key) &&
 	       index_add(&tally->index, &probe, tally->entries.count - 1);
+}
+
+bool tally_flush(struct tally *tally)
+{
+	size_t count = tally->pending_count;
+	tally->pending_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint32_t first = tally->first_of_stack.at[tally->pending[i].stack];
+		if (first != NO_ID)
+			__builtin_prefetch(&tally->entries.at[first]);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!enter(tally, tally->pending[i]))
+			return false;
+	}
+	return true;
+}
+
+bool tally_add(struct tally *tally, struct tally_entry key)
+{
+	if (!vec_extend(&tally->first_of_stack, (size_t)key.stack + 1, 0xff))
+		return false;
+	__builtin_prefetch(&tally->first_of_stack.at[key.stack]);
+	tally->pending[tally->pending_count++] = key;
+	return tally->pending_count < TALLY_BATCH || tally_flush(tally);
 }
 
 void tally_deinit(struct tally *tally)

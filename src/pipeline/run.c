@@ -124,6 +124,7 @@ static struct pm_error *warn_about_quality(const struct job *job)
 struct pm_error *job_run(struct job *job)
 {
 	TRY(read_all(job));
+	TRY_ALLOC(tally_flush(&job->tally));
 	summarize(job);
 	// These served the reading alone, and the outputs can use their memory.
 	stack_builder_deinit(&job->stacks);

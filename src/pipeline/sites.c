@@ -22,6 +22,9 @@ uint32_t sites_locate_anew(struct sites *sites, uint64_t pc, unsigned flags)
 							  lookup, sites->time);
 		return profile_location(&workspace->profile, location);
 	}
+	// This is only a head start, and naming will meet any failure again.
+	if (workspace->profile.modules.at[location.module]->kind == MODULE_KERNEL)
+		pm_error_free(symbolizer_expect_kernel(workspace->symbolizer, location.module));
 	uint32_t id = profile_location(&workspace->profile, location);
 	uint64_t owner = sites_owner(sites, flags);
 	if (id != NO_ID)

@@ -1,9 +1,13 @@
 #include "pipeline/stacks.h"
 
+#include "base/memory.h"
+
 enum {
 	// Chains of past generations are never met again. Past this many, and twice as many as
 	// there are stacks, forgetting them all keeps memory in step with what is distinct.
-	CHAINS_ALWAYS_KEPT = 1 << 16
+	CHAINS_ALWAYS_KEPT = 1 << 16,
+	PREFETCHED_STACK = 8192,
+	CACHE_LINE = 64,
 };
 
 struct pm_error *stack_builder_init(struct stack_builder *builder, struct workspace *workspace)
@@ -18,9 +22,8 @@ void stack_builder_deinit(struct stack_builder *builder)
 	sites_deinit(&builder->sites);
 	repairer_deinit(&builder->repairer);
 	vec_free(&builder->frames);
-	vec_free(&builder->last_path);
-	vec_free(&builder->chains);
-	index_deinit(&builder->chain_index);
+	vec_free(&builder->path.steps);
+	free(builder->chains.slots);
 }
 
 static unsigned context_flags(enum code_context context)
@@ -60,6 +63,9 @@ static struct pm_error *unwind_user_part(struct stack_builder *builder,
 					 const struct user_state *user, struct sample *sample)
 {
 	struct sites *sites = &builder->sites;
+	// Each step would otherwise wait for its own line of the copy.
+	for (size_t at = 0; at < MIN(user->stack.size, PREFETCHED_STACK); at += CACHE_LINE)
+		__builtin_prefetch(user->stack.data + at, 0, 2);
 	struct walk walk = {.arch = user->arch, .code = &sites->code};
 	if (!user->arch || !registers_from_perf(user->arch, user->register_mask, user->registers,
 						user->swap, &walk.registers)) {
@@ -110,25 +116,16 @@ static struct pm_error *gather_frames(struct stack_builder *builder, struct even
 static struct pm_error *intern_frames(struct stack_builder *builder, struct sample *sample)
 {
 	struct profile *profile = &builder->sites.workspace->profile;
-	uint32_t stack = stack_is_cut(sample->end) ? builder->cut_stack : EMPTY_STACK;
-	size_t shared = stack == builder->last_root ? builder->last_path.count : 0;
-	builder->last_root = stack;
-	TRY_ALLOC(vec_reserve(&builder->last_path, sample->frame_count));
-	builder->last_path.count = 0;
-	for (size_t depth = 0; depth < sample->frame_count; depth++) {
-		uint32_t location = sites_locate(&builder->sites,
-						 &sample->frames[sample->frame_count - 1 - depth]);
+	struct stack_path *path = &builder->path;
+	TRY_ALLOC(stack_path_begin(path, profile,
+				   stack_is_cut(sample->end) ? builder->cut_stack : EMPTY_STACK,
+				   sample->frame_count));
+	for (size_t i = sample->frame_count; i--;) {
+		uint32_t location = sites_locate(&builder->sites, &sample->frames[i]);
 		TRY_ID(location);
-		struct stack *step = &builder->last_path.at[depth];
-		if (depth >= shared || step->location != location) {
-			shared = 0;
-			*step = (struct stack){profile_stack(profile, stack, location), location};
-			TRY_ID(step->caller);
-		}
-		stack = step->caller;
+		stack_path_add(path, profile, location);
 	}
-	builder->last_path.count = sample->frame_count;
-	sample->stack = stack;
+	TRY_ID(sample->stack = stack_path_intern(path, profile));
 	return NULL;
 }
 
@@ -144,31 +141,52 @@ static struct hash128 hash_chain(const struct sites *sites, const struct event *
 			       hash_pair(spaces, traits) + event->sample.ip);
 }
 
+// The slot that holds WANTED, or else the free one for it.
+static struct known_chain *find_slot(const struct chain_table *table, struct known_chain wanted)
+{
+	for (size_t at = (wanted.hash >> 32) * table->capacity >> 32;;
+	     at = (at + 1) & (table->capacity - 1)) {
+		struct known_chain *slot = &table->slots[at];
+		if (slot->stack == EMPTY_STACK ||
+		    (slot->hash == wanted.hash && slot->more_hash == wanted.more_hash))
+			return slot;
+	}
+}
+
+static struct pm_error *make_room(struct chain_table *table, size_t stacks)
+{
+	bool forgets = table->count > CHAINS_ALWAYS_KEPT && table->count > 2 * stacks;
+	struct chain_table next = {.capacity = forgets ? table->capacity
+						       : MAX(2 * table->capacity, 1024)};
+	TRY_ALLOC(next.slots = table_create(next.capacity, sizeof(*next.slots), 0));
+	for (size_t i = 0; !forgets && i < table->capacity; i++) {
+		if (table->slots[i].stack != EMPTY_STACK)
+			*find_slot(&next, table->slots[i]) = table->slots[i];
+	}
+	next.count = forgets ? 0 : table->count;
+	free(table->slots);
+	*table = next;
+	return NULL;
+}
+
 static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct event *event)
 {
 	struct sample *sample = &event->sample;
+	struct chain_table *table = &builder->chains;
+	if (UNLIKELY(table->count >= table->capacity / 4 * 3))
+		TRY(make_room(table, builder->sites.workspace->profile.stacks.count));
 	struct hash128 hash = hash_chain(&builder->sites, event);
-	struct probe probe = index_probe(&builder->chain_index, hash.low);
-	for (uint32_t id; (id = index_next(&builder->chain_index, &probe)) != NO_ID;) {
-		const struct known_chain *known = &builder->chains.at[id];
-		if (known->hash.low == hash.low && known->hash.high == hash.high) {
-			sample->stack = known->stack;
-			sample->end = known->end;
-			return NULL;
-		}
+	struct known_chain chain = {hash.low, hash.high & 0xffffff},
+			   *slot = find_slot(table, chain);
+	if (slot->stack != EMPTY_STACK) {
+		sample->stack = slot->stack;
+		sample->end = slot->end;
+		return NULL;
 	}
 	TRY(gather_frames(builder, event));
 	TRY(intern_frames(builder, sample));
-	size_t count = builder->chains.count;
-	if (count > CHAINS_ALWAYS_KEPT &&
-	    count > 2 * builder->sites.workspace->profile.stacks.count) {
-		builder->chains.count = 0;
-		index_deinit(&builder->chain_index);
-		return NULL;
-	}
-	TRY_ALLOC(vec_push(&builder->chains,
-			   (struct known_chain){hash, sample->stack, sample->end}) &&
-		  index_add(&builder->chain_index, &probe, count));
+	*slot = (struct known_chain){chain.hash, chain.more_hash, sample->end, sample->stack};
+	table->count++;
 	return NULL;
 }
 

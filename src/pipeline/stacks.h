@@ -1,8 +1,9 @@
 // Turns a sample's evidence into a stack of the profile.
 //
 // Most recorded chains repeat, so each is hashed whole and looked up before anything else is done.
-// A new one usually shares its outer frames with the sample before it, and skips their look-ups.
 #pragma once
+
+#include "model/stack_path.h"
 
 #include "pipeline/repair.h"
 
@@ -12,10 +13,16 @@ enum repair_phase {
 	REPAIR_APPLYING,
 };
 
+// All in its slot, since a look-up's time goes into missing the cache. 88 bits stand for the chain.
 struct known_chain {
-	struct hash128 hash;
-	uint32_t stack;
-	enum stack_end end;
+	uint64_t hash;
+	uint32_t more_hash : 24, end : 8;
+	uint32_t stack; // EMPTY_STACK in a free slot
+};
+
+struct chain_table {
+	struct known_chain *slots;
+	size_t count, capacity; // the capacity is 0 or a power of two
 };
 
 struct stack_builder {
@@ -25,10 +32,9 @@ struct stack_builder {
 	struct repairer repairer;
 
 	raw_frame_vec frames;
-	uint32_t cut_stack, last_root;
-	VEC(struct stack) last_path; // outermost first; here `caller` is each frame's own stack
-	VEC(struct known_chain) chains;
-	struct index chain_index;
+	uint32_t cut_stack;
+	struct stack_path path;
+	struct chain_table chains;
 };
 
 struct pm_error *stack_builder_init(struct stack_builder *builder, struct workspace *workspace);

@@ -22,6 +22,7 @@ struct pm_error *listing_files_get(struct listing_files *set, const char *path,
 void listing_files_deinit(struct listing_files *set)
 {
 	vec_each(file, &set->files) {
+		pm_error_free(background_finish(&(*file)->reader));
 		symbol_listing_deinit(&(*file)->listing);
 		free(*file);
 	}
@@ -30,8 +31,8 @@ void listing_files_deinit(struct listing_files *set)
 
 struct pm_error *listing_file_read(struct listing_file *file, const struct notes *notes)
 {
-	if (file->is_read)
-		return NULL;
+	if (file->is_read || file->reader.task)
+		return listing_file_read_quietly(file);
 	file->is_read = true;
 	OWNED(input_close) struct input *input = NULL;
 	TRY(input_open(file->path, notes, &input));
@@ -44,11 +45,9 @@ struct pm_error *listing_file_read(struct listing_file *file, const struct notes
 	return NULL;
 }
 
-struct pm_error *listing_file_read_quietly(struct listing_file *file)
+static struct pm_error *read_found(void *context, size_t index)
 {
-	if (file->is_read)
-		return NULL;
-	file->is_read = true;
+	struct listing_file *file = context;
 	OWNED(input_close) struct input *input = NULL;
 	struct pm_error *error = input_open_regular(file->path, NULL, &input);
 	if (!error)
@@ -56,4 +55,18 @@ struct pm_error *listing_file_read_quietly(struct listing_file *file)
 	if (error)
 		symbol_listing_deinit(&file->listing);
 	return error_if_fatal(error);
+}
+
+struct pm_error *listing_file_read_quietly(struct listing_file *file)
+{
+	if (file->is_read)
+		return NULL;
+	file->is_read = true;
+	return file->reader.task ? background_finish(&file->reader) : read_found(file, 0);
+}
+
+void listing_file_read_ahead(struct listing_file *file)
+{
+	if (!file->is_read && !file->reader.task)
+		background_start(&file->reader, read_found, file);
 }

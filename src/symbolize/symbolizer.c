@@ -12,7 +12,7 @@ struct known_module {
 	struct id_map symbols;	 // from a raw name to a string
 	struct id_map paths;	 // from a source_file to a string
 	uint32_t unnamed;	 // a function, or NO_ID until it is needed
-	bool is_queued;
+	bool is_queued, is_expected;
 };
 
 struct symbolizer {
@@ -256,6 +256,22 @@ struct pm_error *symbolize_all(struct symbolizer *symbolizer)
 	TRY(index_needed_units(symbolizer));
 	for (size_t i = 0; i < symbolizer->workspace->profile.locations.count; i++)
 		TRY(symbolize(symbolizer, i));
+	return NULL;
+}
+
+struct pm_error *symbolizer_expect_kernel(struct symbolizer *symbolizer, uint32_t module)
+{
+	struct workspace *workspace = symbolizer->workspace;
+	struct known_module *known = get_module(symbolizer, module);
+	TRY_ALLOC(known);
+	if (known->is_expected || known->names.own.symbols.count || workspace->options.jobs < 2 ||
+	    workspace->options.symbols || workspace->profile.modules.at[module]->symbols_path)
+		return NULL;
+	known->is_expected = true;
+	struct kallsyms_choice choice;
+	TRY(kallsyms_choose(workspace, &symbolizer->listings, module, &choice));
+	if (choice.candidates[0])
+		listing_file_read_ahead(choice.candidates[0]);
 	return NULL;
 }
 

@@ -14,6 +14,10 @@ struct pm_error *symbolize(struct symbolizer *symbolizer, uint32_t location);
 // Names all locations, using threads where they pay. The tables come out the same for any number.
 struct pm_error *symbolize_all(struct symbolizer *symbolizer);
 
+// Says that a location in the kernel MODULE will need a name. The kernel takes as long to print its
+// symbols as a large recording takes to read, so another thread starts on them now.
+struct pm_error *symbolizer_expect_kernel(struct symbolizer *symbolizer, uint32_t module);
+
 // For a source that carries symbols. START is in the terms of the module's locations; NAME may be
 // mangled, and is copied. These symbols are used in place of any file's. Add them before the first
 // look-up in the module.

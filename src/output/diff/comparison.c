@@ -144,7 +144,7 @@ struct pm_error *comparison_add(struct comparison *comparison, enum side side,
 			    run.name, run.guessed_period);
 	}
 	TRY(copy_entries(comparison, summary, &run));
-	TRY_ALLOC(vec_push(&comparison->runs, run));
+	TRY_ALLOC(tally_flush(&comparison->tally) && vec_push(&comparison->runs, run));
 	comparison->run_count[side]++;
 	return NULL;
 }

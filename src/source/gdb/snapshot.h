@@ -19,8 +19,8 @@ struct snapshot {
 	u64_vec ceilings;
 	struct memory memory;
 	VEC(struct ram_range) known_stacks; // what earlier walks have covered
-	VEC(struct ram_range)
-		walked; // from each stack pointer to the highest address read above it
+	// From each stack pointer to the highest address that was read above it.
+	VEC(struct ram_range) walked;
 	VEC(struct fetched_piece) pieces;
 	byte_vec bytes;
 	struct pm_error *error;

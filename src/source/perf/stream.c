@@ -102,6 +102,11 @@ static struct pm_error *begin_chunk(struct record_stream *stream, const struct r
 	return NULL;
 }
 
+enum {
+	RECORDS_AHEAD = 3,
+	BYTES_AHEAD = 2048,
+};
+
 static bool is_chunk(uint32_t type)
 {
 	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
@@ -151,6 +156,10 @@ static struct pm_error *next_stored(struct record_stream *stream, struct raw_rec
 		input->is_mapped,
 		input->offset,
 		{input->window.data + PERF_RECORD_HEADER_SIZE, size - PERF_RECORD_HEADER_SIZE}};
+	// Records tend to be of one size, and each header would otherwise wait for the one before.
+	size_t ahead = MAX(RECORDS_AHEAD * size, BYTES_AHEAD);
+	if (ahead < input->window.size)
+		__builtin_prefetch(input->window.data + ahead);
 	stream->pending = header.size;
 	if (UNLIKELY(header.type >= RECORD_FIRST_OF_TOOL))
 		stream->pending = saturating_add(

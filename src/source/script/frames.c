@@ -149,23 +149,15 @@ struct pm_error *frame_lines_stack(struct frame_lines *lines, const id_vec *rows
 				   uint32_t *ret)
 {
 	struct profile *profile = &lines->workspace->profile;
-	uint32_t stack = is_cut ? profile_cut_stack(profile) : EMPTY_STACK;
-	TRY_ALLOC(stack != NO_ID && vec_reserve(&lines->last_path, rows->count));
-	size_t shared = is_cut ? 0 : lines->last_path.count, depth = 0;
-	for (size_t end = rows->count, start; end; end = start, depth++) {
+	uint32_t root = is_cut ? profile_cut_stack(profile) : EMPTY_STACK;
+	TRY_ALLOC(root != NO_ID && stack_path_begin(&lines->path, profile, root, rows->count));
+	for (size_t end = rows->count, start; end; end = start) {
 		uint32_t location;
 		start = group_start(lines, rows->at, end);
 		TRY(locate(lines, rows->at + start, end - start, &location));
-		struct stack *step = &lines->last_path.at[depth];
-		if (depth >= shared || step->location != location) {
-			shared = 0;
-			*step = (struct stack){profile_stack(profile, stack, location), location};
-			TRY_ID(step->caller);
-		}
-		stack = step->caller;
+		stack_path_add(&lines->path, profile, location);
 	}
-	lines->last_path.count = is_cut ? 0 : depth;
-	*ret = stack;
+	TRY_ID(*ret = stack_path_intern(&lines->path, profile));
 	return NULL;
 }
 
@@ -177,5 +169,5 @@ void frame_lines_deinit(struct frame_lines *lines)
 	id_map_deinit(&lines->location_of_group);
 	vec_free(&lines->frames);
 	writer_deinit(&lines->scratch);
-	vec_free(&lines->last_path);
+	vec_free(&lines->path.steps);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/writer.h"
+#include "model/stack_path.h"
 #include "model/workspace.h"
 
 struct frame_line {
@@ -22,7 +23,7 @@ struct frame_lines {
 	struct id_map location_of_group;
 	VEC(struct frame) frames;
 	struct writer scratch;
-	VEC(struct stack) last_path; // outermost first; `caller` is each frame's own stack
+	struct stack_path path;
 };
 
 // Gives the row for LINE, or NO_ID if it is not a frame.
