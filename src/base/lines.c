@@ -10,6 +10,7 @@
 
 enum {
 	REJECTIONS_SHOWN = 10,
+	FETCH_AHEAD = 2048,
 	TERMINATOR_SEARCH = 64 << 10,
 };
 
@@ -71,6 +72,11 @@ struct pm_error *lines_next(struct line_reader *lines, struct text *ret)
 			(struct text){(const char *)input->window.data, input->window.size});
 	}
 	input_release(input);
+	// The CPU does not fetch ahead across the small pages of a mapped file.
+	if (input->window.size > FETCH_AHEAD + 64) {
+		__builtin_prefetch(input->window.data + FETCH_AHEAD);
+		__builtin_prefetch(input->window.data + FETCH_AHEAD + 64);
+	}
 	for (size_t length;;) {
 		TRY(measure_line(lines, &length));
 		if (!input->window.size)

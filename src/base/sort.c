@@ -62,7 +62,7 @@ bool sort_by_key(void *items, size_t count, size_t item_size)
 	}
 	if (sorted)
 		return true;
-	AUTO_FREE char *spare = table_resize(NULL, 0, count, item_size);
+	AUTO_FREE char *spare = table_resize(NULL, count, item_size);
 	if (!spare)
 		return false;
 	char *from = items, *to = spare;

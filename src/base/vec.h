@@ -17,15 +17,14 @@ typedef VEC(const char *) string_vec;
 // For a local vector, whose first member is the block to free.
 #define AUTO_VEC AUTO(free_guard)
 
-MUST_CHECK bool vec_grow(void *items, size_t count, size_t *capacity, size_t wanted,
-			 size_t item_size);
+MUST_CHECK bool vec_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
 #define vec_item_size(v) sizeof(__typeof__(*(v)->at))
 
 // These give false when memory runs out, and then leave the vector as it was.
 #define vec_reserve(v, wanted) \
 	(LIKELY((wanted) <= (v)->capacity) || \
-	 vec_grow(&(v)->at, (v)->count, &(v)->capacity, (wanted), vec_item_size(v)))
+	 vec_grow(&(v)->at, &(v)->capacity, (wanted), vec_item_size(v)))
 
 #define vec_push(v, ...) \
 	(vec_reserve(v, (v)->count + 1) && ((v)->at[(v)->count] = (__VA_ARGS__), ++(v)->count))

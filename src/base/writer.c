@@ -27,7 +27,7 @@ bool writer_make_room(struct writer *writer, size_t size)
 	writer_flush(writer);
 	size_t wanted = MAX(writer->size + size + 1, writer->to_descriptor ? BUFFER_SIZE : 64);
 	if (!writer->failure && wanted > writer->capacity &&
-	    !vec_grow(&writer->data, writer->size, &writer->capacity, wanted, 1))
+	    !vec_grow(&writer->data, &writer->capacity, wanted, 1))
 		writer->failure = ENOMEM;
 	return !writer->failure;
 }

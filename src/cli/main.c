@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stdio.h>
 
 #include "cli/command.h"
@@ -76,6 +77,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+#ifdef M_MMAP_THRESHOLD
+	// Left to itself, glibc comes to keep large tables in the heap, and their memory once they
+	// have grown.
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
 	signals_install();
 	int status = dispatch(argc, argv);
 	if (fflush(stdout) != 0)

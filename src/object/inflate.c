@@ -100,7 +100,7 @@ struct pm_error *inflate_exactly(const char *name, enum compression method, stru
 						   : (uint64_t)from.size * DEFLATE_EXPANSION;
 	if (size > most || size > SIZE_MAX)
 		return failure(name, ATTEMPT_DAMAGED);
-	AUTO_FREE uint8_t *block = table_resize(NULL, 0, size, 1);
+	AUTO_FREE uint8_t *block = table_resize(NULL, size, 1);
 	TRY_ALLOC(block);
 	size_t written = size;
 	enum attempt attempt = try_method(method, from, block, &written);

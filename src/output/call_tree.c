@@ -95,6 +95,16 @@ static inline uint32_t find_child(struct builder *builder, uint32_t parent, uint
 	struct call_tree *tree = builder->tree;
 	if (UNLIKELY(label == NO_ID))
 		return NO_ID;
+	// Most nodes have one child, which is found without hashing. The index has the others.
+	uint32_t first = tree->nodes.at[parent].first_child;
+	if (!first) {
+		tree->nodes.at[parent].first_child = tree->nodes.count;
+		return vec_push(&tree->nodes, (struct call_node){parent, label})
+			       ? tree->nodes.count - 1
+			       : NO_ID;
+	}
+	if (tree->nodes.at[first].label == label)
+		return first;
 	struct probe probe =
 		index_probe(&builder->node_index, hash_pair(id_pair(parent, label), 0));
 	for (uint32_t id; (id = index_next(&builder->node_index, &probe)) != NO_ID;) {
@@ -212,11 +222,10 @@ struct pm_error *call_tree_build(struct call_tree *tree, const struct summary *s
 	*tree = (struct call_tree){0};
 	TRY_ALLOC(vec_extend(&builder.label_of_frame, profile->frames.count, 0xff) &&
 		  vec_extend(&builder.node_of_stack, profile->stacks.count, 0) &&
-		  index_reserve(&builder.node_index, profile->stacks.count / 2) &&
+		  index_reserve(&builder.node_index, profile->stacks.count / 8) &&
 		  vec_reserve(&tree->nodes, profile->stacks.count) &&
 		  vec_push(&tree->nodes, (struct call_node){NO_ID, NO_ID}));
-	TRY_ALLOC(tree->node_of_entry =
-			  table_resize(NULL, 0, summary->entry_count, sizeof(uint32_t)));
+	TRY_ALLOC(tree->node_of_entry = table_resize(NULL, summary->entry_count, sizeof(uint32_t)));
 	TRY(add_entries(&builder));
 	TRY(place_bare_entries(&builder));
 	TRY_ALLOC(tree->self = table_create(tree->nodes.count, sizeof(uint64_t), 0));
@@ -231,7 +240,7 @@ struct pm_error *call_tree_build(struct call_tree *tree, const struct summary *s
 
 struct pm_error *call_tree_add_up(struct call_tree *tree)
 {
-	TRY_ALLOC(tree->total = table_resize(NULL, 0, tree->nodes.count, sizeof(uint64_t)));
+	TRY_ALLOC(tree->total = table_resize(NULL, tree->nodes.count, sizeof(uint64_t)));
 	memcpy(tree->total, tree->self, tree->nodes.count * sizeof(uint64_t));
 	for (size_t node = tree->nodes.count; --node;) {
 		uint64_t *parent = &tree->total[tree->nodes.at[node].parent];

@@ -36,6 +36,7 @@ struct call_tree_options {
 
 struct call_node {
 	uint32_t parent, label;
+	uint32_t first_child; // or 0
 };
 
 struct call_tree {

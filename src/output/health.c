@@ -89,8 +89,8 @@ static struct pm_error *find_traits(struct assessor *assessor)
 	const struct profile *profile = &assessor->workspace->profile;
 	size_t stacks = profile->stacks.count;
 	TRY_ALLOC(assessor->of_location = malloc(profile->locations.count + 1));
-	TRY_ALLOC(assessor->of_stack = table_resize(NULL, 0, stacks, 1));
-	TRY_ALLOC(assessor->outermost = table_resize(NULL, 0, stacks, sizeof(uint32_t)));
+	TRY_ALLOC(assessor->of_stack = table_resize(NULL, stacks, 1));
+	TRY_ALLOC(assessor->outermost = table_resize(NULL, stacks, sizeof(uint32_t)));
 	for (size_t id = 0; id < profile->locations.count; id++)
 		assessor->of_location[id] = traits_of_location(profile, id);
 	assessor->of_stack[EMPTY_STACK] = 0;

@@ -163,7 +163,7 @@ static struct pm_error *pack_tree(const struct page *page, const visit_vec *visi
 	const struct call_tree *tree = &page->tree;
 	size_t entry_count = page->summary->entry_count;
 	AUTO_FREE struct node_facts *facts = table_create(tree->nodes.count, sizeof(*facts), 0);
-	AUTO_FREE uint32_t *next = table_resize(NULL, 0, entry_count, sizeof(*next));
+	AUTO_FREE uint32_t *next = table_resize(NULL, entry_count, sizeof(*next));
 	TRY_ALLOC(facts && next);
 	for (size_t node = 1; node < tree->nodes.count; node++)
 		facts[tree->nodes.at[node].parent].children++;

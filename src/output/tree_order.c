@@ -35,8 +35,8 @@ static int compare_keys(const void *left, const void *right, void *labels)
 static uint32_t *rank_keys(const struct call_tree *tree)
 {
 	size_t count = 2 * tree->labels.count;
-	AUTO_FREE uint32_t *keys = table_resize(NULL, 0, count, sizeof(*keys));
-	uint32_t *ranks = keys ? table_resize(NULL, 0, count, sizeof(*ranks)) : NULL;
+	AUTO_FREE uint32_t *keys = table_resize(NULL, count, sizeof(*keys));
+	uint32_t *ranks = keys ? table_resize(NULL, count, sizeof(*ranks)) : NULL;
 	if (!ranks)
 		return NULL;
 	for (size_t i = 0; i < count; i++)

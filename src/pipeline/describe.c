@@ -7,14 +7,13 @@
 // Counts the samples, and works out their stacks only if a filter needs them.
 static struct pm_error *count_samples(struct job *job, uint64_t *total)
 {
-	struct event *event = &job->event;
-	for (;;) {
+	for (struct event *event = &(struct event){0};;) {
 		TRY(job->source->ops->next(job->source, event));
 		if (event->type == EVENT_END)
 			return NULL;
 		bool keep = false;
 		if (event->type == EVENT_SAMPLE)
-			TRY(job_take_sample(job, job->filter.looks_at_stacks, &keep));
+			TRY(job_take_sample(job, event, NULL, job->filter.looks_at_stacks, &keep));
 		else if (job->filter.looks_at_stacks)
 			TRY(address_spaces_apply(&job->stacks.sites.spaces, &job->workspace.profile,
 						 event));
@@ -144,15 +143,16 @@ struct pm_error *job_write_events(struct job *job, struct fields *fields)
 	if (!job->source->ops->describe_next || job->filter.looks_at_stacks)
 		return write_samples(job, fields);
 	AUTO(writer_deinit) struct writer record = {0};
+	struct event event = {0};
 	struct fields draft = fields_for(&record, fields->style);
 	for (struct writer *out = fields->json.out; !out->failure; record.size = 0) {
-		TRY(job->source->ops->describe_next(job->source, &draft, &job->event));
+		TRY(job->source->ops->describe_next(job->source, &draft, &event));
 		TRY_ALLOC(record.failure != ENOMEM);
-		if (job->event.type == EVENT_END)
+		if (event.type == EVENT_END)
 			return event_choice_make(&job->choice, &job->filter, job->input_name);
 		bool keep = true;
-		if (job->event.type == EVENT_SAMPLE)
-			TRY(job_take_sample(job, false, &keep));
+		if (event.type == EVENT_SAMPLE)
+			TRY(job_take_sample(job, &event, NULL, false, &keep));
 		if (keep)
 			write_text(out, writer_text(&record));
 	}

@@ -94,8 +94,7 @@ struct pm_error *job_use_source(struct job *job, struct source *source, const ch
 
 static struct pm_error *learn_stacks(struct job *job)
 {
-	struct event *event = &job->event;
-	for (;;) {
+	for (struct event *event = &(struct event){0};;) {
 		TRY(job->source->ops->next(job->source, event));
 		if (event->type == EVENT_END)
 			return NULL;
@@ -103,7 +102,7 @@ static struct pm_error *learn_stacks(struct job *job)
 			TRY(address_spaces_apply(&job->stacks.sites.spaces, &job->workspace.profile,
 						 event));
 		else if (event->evidence.user)
-			TRY(stack_builder_resolve(&job->stacks, event));
+			TRY(stack_builder_resolve(&job->stacks, event, NULL));
 	}
 }
 
@@ -198,9 +197,9 @@ static void report_progress(const struct job *job)
 	job->options.progress(job->options.notes.listener, done, job->samples_read);
 }
 
-struct pm_error *job_take_sample(struct job *job, bool with_stack, bool *keep)
+struct pm_error *job_take_sample(struct job *job, struct event *event, const struct chain_key *key,
+				 bool with_stack, bool *keep)
 {
-	struct event *event = &job->event;
 	struct sample *sample = &event->sample;
 	if (UNLIKELY(!job->is_checked))
 		TRY(check_needs(job));
@@ -212,7 +211,7 @@ struct pm_error *job_take_sample(struct job *job, bool with_stack, bool *keep)
 	if (job->filter.looks_at_headers)
 		TRY(filter_test_header(&job->filter, sample, keep));
 	if (*keep && with_stack)
-		TRY(stack_builder_resolve(&job->stacks, event));
+		TRY(stack_builder_resolve(&job->stacks, event, key));
 	if (*keep && job->filter.looks_at_stacks)
 		TRY(filter_test_stack(&job->filter, sample->stack, keep));
 	if (!*keep)
@@ -230,6 +229,7 @@ struct pm_error *job_take_sample(struct job *job, bool with_stack, bool *keep)
 
 struct pm_error *job_next_sample(struct job *job, const struct sample **ret)
 {
+	struct queued_event *next = NULL;
 	for (bool keep = false; !keep;) {
 		if (UNLIKELY(!job->source)) {
 			TRY(job_open_input(job));
@@ -237,12 +237,12 @@ struct pm_error *job_next_sample(struct job *job, const struct sample **ret)
 			if (!job->source)
 				return NULL;
 		}
-		TRY(job->source->ops->next(job->source, &job->event));
-		if (LIKELY(job->event.type == EVENT_SAMPLE))
-			TRY(job_take_sample(job, true, &keep));
+		TRY(lookahead_next(&job->lookahead, job->source, &job->stacks, &next));
+		if (LIKELY(next->event.type == EVENT_SAMPLE))
+			TRY(job_take_sample(job, &next->event, &next->key, true, &keep));
 		else
-			TRY(take_other_event(job, &job->event));
+			TRY(take_other_event(job, &next->event));
 	}
-	*ret = &job->event.sample;
+	*ret = &next->event.sample;
 	return NULL;
 }

@@ -9,7 +9,7 @@
 #include "model/output.h"
 #include "model/source.h"
 #include "pipeline/choice.h"
-#include "pipeline/stacks.h"
+#include "pipeline/lookahead.h"
 
 // All that these point to is borrowed, and outlives the job.
 struct job_options {
@@ -52,7 +52,7 @@ struct job {
 	struct event_choice choice;
 	struct tally tally;
 	VEC(struct job_output) outputs;
-	struct event event;
+	struct lookahead lookahead;
 	uint64_t samples_read, start_ns, end_ns;
 };
 
@@ -82,6 +82,7 @@ struct pm_error *job_run(struct job *job);
 struct pm_error *job_open_destination(const struct job_options *options, const char *path,
 				      unsigned flags, struct destination **ret);
 
-// For the pipeline's own files: filters and counts the sample in job->event. Only a job that has no
-// filter on frames can do without the stack.
-struct pm_error *job_take_sample(struct job *job, bool with_stack, bool *keep);
+// For the pipeline's own files: filters and counts EVENT's sample. Only a job that has no filter on
+// frames can do without the stack. KEY may be NULL.
+struct pm_error *job_take_sample(struct job *job, struct event *event, const struct chain_key *key,
+				 bool with_stack, bool *keep);

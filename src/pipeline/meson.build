@@ -3,6 +3,7 @@ library_sources += files(
   'describe.c',
   'filter.c',
   'job.c',
+  'lookahead.c',
   'repair.c',
   'run.c',
   'sites.c',

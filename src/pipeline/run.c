@@ -129,6 +129,9 @@ struct pm_error *job_run(struct job *job)
 	// These served the reading alone, and the outputs can use their memory.
 	stack_builder_deinit(&job->stacks);
 	job->stacks = (struct stack_builder){0};
+	index_deinit(&job->workspace.profile.stack_index);
+	index_deinit(&job->tally.index);
+	vec_free(&job->tally.first_of_stack);
 	TRY(symbolize_all(job->workspace.symbolizer));
 	vec_each(added, &job->outputs) {
 		if (added->output.format->finish)

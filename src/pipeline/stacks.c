@@ -129,7 +129,6 @@ static struct pm_error *intern_frames(struct stack_builder *builder, struct samp
 	return NULL;
 }
 
-// Covers all that decides the stack of a sample that needs no unwinding.
 static struct hash128 hash_chain(const struct sites *sites, const struct event *event)
 {
 	const struct stack_evidence *evidence = &event->evidence;
@@ -141,11 +140,15 @@ static struct hash128 hash_chain(const struct sites *sites, const struct event *
 			       hash_pair(spaces, traits) + event->sample.ip);
 }
 
+static size_t first_slot(const struct chain_table *table, uint64_t hash)
+{
+	return (hash >> 32) * table->capacity >> 32;
+}
+
 // The slot that holds WANTED, or else the free one for it.
 static struct known_chain *find_slot(const struct chain_table *table, struct known_chain wanted)
 {
-	for (size_t at = (wanted.hash >> 32) * table->capacity >> 32;;
-	     at = (at + 1) & (table->capacity - 1)) {
+	for (size_t at = first_slot(table, wanted.hash);; at = (at + 1) & (table->capacity - 1)) {
 		struct known_chain *slot = &table->slots[at];
 		if (slot->stack == EMPTY_STACK ||
 		    (slot->hash == wanted.hash && slot->more_hash == wanted.more_hash))
@@ -169,13 +172,40 @@ static struct pm_error *make_room(struct chain_table *table, size_t stacks)
 	return NULL;
 }
 
-static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct event *event)
+static struct pm_error *enter(struct sites *sites, const struct event *event)
+{
+	TRY_ALLOC(sites->space = address_spaces_enter(&sites->spaces, event->pid,
+						      event->evidence.context));
+	sites->time = event->sample.time;
+	return NULL;
+}
+
+struct pm_error *stack_builder_foresee(struct stack_builder *builder, const struct event *event,
+				       struct chain_key *key)
+{
+	const struct stack_evidence *evidence = &event->evidence;
+	struct sites *sites = &builder->sites;
+	if (evidence->form != STACK_CHAIN || !evidence->chain.size || evidence->user ||
+	    builder->keeps_frames)
+		return NULL;
+	TRY(enter(sites, event));
+	// In these, one sample can change what the next one's addresses mean.
+	if (sites->space->has_jitdump || sites->space->before_exec)
+		return NULL;
+	*key = (struct chain_key){hash_chain(sites, event), true};
+	if (builder->chains.slots)
+		__builtin_prefetch(
+			&builder->chains.slots[first_slot(&builder->chains, key->hash.low)]);
+	return NULL;
+}
+
+static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct event *event,
+					struct hash128 hash)
 {
 	struct sample *sample = &event->sample;
 	struct chain_table *table = &builder->chains;
 	if (UNLIKELY(table->count >= table->capacity / 4 * 3))
 		TRY(make_room(table, builder->sites.workspace->profile.stacks.count));
-	struct hash128 hash = hash_chain(&builder->sites, event);
 	struct known_chain chain = {hash.low, hash.high & 0xffffff},
 			   *slot = find_slot(table, chain);
 	if (slot->stack != EMPTY_STACK) {
@@ -183,6 +213,7 @@ static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct ev
 		sample->end = slot->end;
 		return NULL;
 	}
+	TRY(enter(&builder->sites, event));
 	TRY(gather_frames(builder, event));
 	TRY(intern_frames(builder, sample));
 	*slot = (struct known_chain){chain.hash, chain.more_hash, sample->end, sample->stack};
@@ -190,20 +221,15 @@ static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct ev
 	return NULL;
 }
 
-struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event)
+struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event,
+				       const struct chain_key *key)
 {
-	const struct stack_evidence *evidence = &event->evidence;
-	if (evidence->form == STACK_INTERNED)
+	if (key && key->is_set)
+		return resolve_by_hash(builder, event, key->hash);
+	if (event->evidence.form == STACK_INTERNED)
 		return NULL;
-	struct sites *sites = &builder->sites;
-	TRY_ALLOC(sites->space =
-			  address_spaces_enter(&sites->spaces, event->pid, evidence->context));
-	sites->time = event->sample.time;
-	if (evidence->form == STACK_CHAIN) {
-		if (evidence->chain.size && !evidence->user && !builder->keeps_frames &&
-		    !sites->space->has_jitdump)
-			return resolve_by_hash(builder, event);
+	TRY(enter(&builder->sites, event));
+	if (event->evidence.form == STACK_CHAIN)
 		TRY(gather_frames(builder, event));
-	}
 	return intern_frames(builder, &event->sample);
 }

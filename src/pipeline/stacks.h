@@ -40,5 +40,17 @@ struct stack_builder {
 struct pm_error *stack_builder_init(struct stack_builder *builder, struct workspace *workspace);
 void stack_builder_deinit(struct stack_builder *builder);
 
-// Sets the stack and end of EVENT's sample.
-struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event);
+// Stands for all that decides the stack of a sample that needs no unwinding.
+struct chain_key {
+	struct hash128 hash;
+	bool is_set;
+};
+
+// Sets KEY if EVENT's sample can be looked up by its chain, and starts fetching its slot. Other
+// such samples may then be foreseen before this one is resolved.
+struct pm_error *stack_builder_foresee(struct stack_builder *builder, const struct event *event,
+				       struct chain_key *key);
+
+// Sets the stack and end of EVENT's sample. KEY may be NULL.
+struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event,
+				       const struct chain_key *key);

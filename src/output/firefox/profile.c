@@ -11,16 +11,19 @@ enum {
 };
 
 struct tick {
-	uint64_t time;
-	uint32_t stack, kind;
+	uint64_t time; // in microseconds, which is finer than any sampler and compresses far better
+	uint32_t stack, count;
 };
+
+typedef VEC(struct tick) tick_vec;
 
 // A thread, whatever names it had.
 struct track {
 	struct thread thread; // with its last name
-	VEC(struct tick) ticks;
-	u64_vec counts; // of the ticks, as far as any was not 1
-	bool is_unsorted;
+	// For each sample, as LEB128: the time since the last, its stack, its kind and its count.
+	struct writer packed;
+	uint64_t last_time;
+	size_t samples;
 };
 
 struct firefox {
@@ -53,42 +56,45 @@ static struct pm_error *firefox_sample(struct output *output, const struct sampl
 	if (UNLIKELY(firefox->track_of_thread.at[sample->thread] == NO_ID))
 		TRY(find_track(firefox, &output->workspace->profile, sample->thread));
 	struct track *track = &firefox->tracks.at[firefox->track_of_thread.at[sample->thread]];
-	track->is_unsorted |= track->ticks.count && sample->time < vec_last(&track->ticks).time;
-	while (UNLIKELY(sample->count != 1) && track->counts.count <= track->ticks.count)
-		TRY_ALLOC(vec_push(&track->counts,
-				   track->counts.count < track->ticks.count ? 1 : sample->count));
-	TRY_ALLOC(
-		vec_push(&track->ticks, (struct tick){sample->time, sample->stack, sample->kind}));
+	uint64_t time = sample->time / 1000;
+	write_varint(&track->packed, time - track->last_time);
+	write_varint(&track->packed, sample->stack);
+	write_varint(&track->packed, sample->kind);
+	write_varint(&track->packed, sample->count);
+	track->last_time = time;
+	track->samples++;
+	TRY_ALLOC(!track->packed.failure);
 	return NULL;
 }
 
-// Keeps the ticks of the chosen event, in order. Each then has its count in place of its kind, and
-// an input without times gets one tick after another.
-static struct pm_error *settle_track(struct track *track, const struct summary *summary,
-				     uint64_t interval)
+// Gives the ticks of the chosen event, in order. An input without times gets one after another.
+static struct pm_error *unpack_track(struct track *track, const struct summary *summary,
+				     uint64_t interval, tick_vec *ret)
 {
 	const struct profile *profile = &summary->workspace->profile;
-	uint64_t clock = 0;
-	size_t kept = 0;
-	for (size_t i = 0; i < track->ticks.count; i++) {
-		struct tick tick = track->ticks.at[i];
-		if (!profile->kinds.at[tick.kind].is_chosen)
+	struct cursor c = cursor_over(
+		(struct bytes){(const uint8_t *)track->packed.data, track->packed.size}, false);
+	bool is_sorted = true;
+	TRY_ALLOC(vec_reserve(ret, track->samples));
+	for (uint64_t time = 0; cursor_left(&c);) {
+		time += cursor_uleb(&c);
+		uint64_t stack = cursor_uleb(&c), kind = cursor_uleb(&c), count = cursor_uleb(&c);
+		if (!profile->kinds.at[kind].is_chosen)
 			continue;
-		uint64_t count = i < track->counts.count ? track->counts.at[i] : 1;
-		if (count > UINT32_MAX - 1)
+		if (count >= UINT32_MAX)
 			return error_new(PM_ERROR_UNSUPPORTED,
 					 "%s: a stack's count is too large for Firefox output; its "
 					 "counts look like periods, so fold with --weight samples",
 					 profile->origin.name);
-		tick.kind = count;
-		tick.time = summary->end_ns ? MIN(tick.time, summary->end_ns) -
-						      MIN(tick.time, summary->start_ns)
-					    : clock;
-		clock += interval;
-		track->ticks.at[kept++] = tick;
+		struct tick tick = {ret->count * interval / 1000, stack, count};
+		if (summary->end_ns)
+			tick.time = MIN(time, summary->end_ns / 1000) -
+				    MIN(time, summary->start_ns / 1000);
+		is_sorted &= !ret->count || tick.time >= vec_last(ret).time;
+		ret->at[ret->count++] = tick;
 	}
-	track->ticks.count = kept;
-	TRY_ALLOC(!track->is_unsorted || vec_sort_by_key(&track->ticks));
+	writer_deinit(&track->packed);
+	TRY_ALLOC(is_sorted || vec_sort_by_key(ret));
 	return NULL;
 }
 
@@ -108,32 +114,32 @@ static void write_milliseconds(struct json *json, const char *key, uint64_t nano
 	writer_commit(json->out, to);
 }
 
-static void write_samples(struct json *json, const struct track *track, const id_vec *row_of_stack)
+static void write_samples(struct json *json, const tick_vec *ticks, const id_vec *row_of_stack)
 {
+	bool has_weights = false;
+	uint64_t last = 0;
 	json_open(json, "samples", '{');
 	json_open(json, "stack", '[');
-	vec_each(tick, &track->ticks)
+	vec_each(tick, ticks)
 		column_put_row(json, row_of_stack->at[tick->stack]);
 	json_close(json, ']');
 	json_open(json, "timeDeltas", '[');
-	// To the microsecond, which is finer than any sampler and compresses far better.
-	uint64_t last = 0;
-	vec_each(tick, &track->ticks) {
-		uint64_t time = tick->time - tick->time % 1000;
-		write_milliseconds(json, NULL, time - last);
-		last = time;
+	vec_each(tick, ticks) {
+		write_milliseconds(json, NULL, (tick->time - last) * 1000);
+		last = tick->time;
+		has_weights |= tick->count != 1;
 	}
 	json_close(json, ']');
-	if (track->counts.count) {
+	if (has_weights) {
 		json_open(json, "weight", '[');
-		vec_each(tick, &track->ticks)
-			column_put_row(json, tick->kind);
+		vec_each(tick, ticks)
+			column_put_row(json, tick->count);
 		json_close(json, ']');
 	} else {
 		json_literal(json, "weight", "null");
 	}
 	json_string(json, "weightType", "samples");
-	columns_close(json, track->ticks.count);
+	columns_close(json, ticks->count);
 }
 
 static struct text name_of(const struct profile *profile, struct thread thread)
@@ -144,7 +150,7 @@ static struct text name_of(const struct profile *profile, struct thread thread)
 
 static void write_track(struct json *json, const struct firefox *firefox,
 			const struct profile *profile, const struct track *track,
-			const id_vec *row_of_stack)
+			const tick_vec *ticks, const id_vec *row_of_stack)
 {
 	struct thread thread = track->thread;
 	uint32_t leader = id_map_get(&firefox->track_of_ids, id_pair(thread.pid, thread.pid));
@@ -163,7 +169,7 @@ static void write_track(struct json *json, const struct firefox *firefox,
 	json_uint(json, "registerTime", 0);
 	json_literal(json, "unregisterTime", "null");
 	json_literal(json, "pausedRanges", "[]");
-	write_samples(json, track, row_of_stack);
+	write_samples(json, ticks, row_of_stack);
 	json_literal(json, "markers",
 		     "{\"data\":[],\"name\":[],\"startTime\":[],\"endTime\":[],\"phase\":[],"
 		     "\"category\":[],\"length\":0}");
@@ -223,10 +229,11 @@ static struct pm_error *firefox_finish(struct output *output, const struct summa
 	TRY(firefox_write_tables(&json, summary, &row_of_stack));
 	json_open(&json, "threads", '[');
 	vec_each(track, &firefox->tracks) {
-		TRY(settle_track(track, summary, interval));
-		if (track->ticks.count)
-			write_track(&json, firefox, &workspace->profile, track, &row_of_stack);
-		vec_free(&track->ticks);
+		AUTO_VEC tick_vec ticks = {0};
+		TRY(unpack_track(track, summary, interval, &ticks));
+		if (ticks.count)
+			write_track(&json, firefox, &workspace->profile, track, &ticks,
+				    &row_of_stack);
 	}
 	json_close(&json, ']');
 	json_close(&json, '}');
@@ -237,10 +244,8 @@ static struct pm_error *firefox_finish(struct output *output, const struct summa
 static void firefox_deinit(struct output *output)
 {
 	struct firefox *firefox = output->state;
-	vec_each(track, &firefox->tracks) {
-		vec_free(&track->ticks);
-		vec_free(&track->counts);
-	}
+	vec_each(track, &firefox->tracks)
+		writer_deinit(&track->packed);
 	vec_free(&firefox->tracks);
 	vec_free(&firefox->track_of_thread);
 	id_map_deinit(&firefox->track_of_ids);

@@ -105,6 +105,7 @@ static struct pm_error *begin_chunk(struct record_stream *stream, const struct r
 enum {
 	RECORDS_AHEAD = 3,
 	BYTES_AHEAD = 2048,
+	FETCHED_OF_RECORD = 320,
 };
 
 static bool is_chunk(uint32_t type)
@@ -158,8 +159,9 @@ static struct pm_error *next_stored(struct record_stream *stream, struct raw_rec
 		{input->window.data + PERF_RECORD_HEADER_SIZE, size - PERF_RECORD_HEADER_SIZE}};
 	// Records tend to be of one size, and each header would otherwise wait for the one before.
 	size_t ahead = MAX(RECORDS_AHEAD * size, BYTES_AHEAD);
-	if (ahead < input->window.size)
-		__builtin_prefetch(input->window.data + ahead);
+	for (size_t at = ahead; at < MIN(ahead + MIN(size, FETCHED_OF_RECORD), input->window.size);
+	     at += 64)
+		__builtin_prefetch(input->window.data + at);
 	stream->pending = header.size;
 	if (UNLIKELY(header.type >= RECORD_FIRST_OF_TOOL))
 		stream->pending = saturating_add(
