@@ -78,7 +78,7 @@ static inline bool text_take_suffix(struct text *text, const char *suffix)
 
 static inline const char *text_find(struct text text, const char *wanted)
 {
-	return memmem(text.at, text.length, wanted, strlen(wanted));
+	return text.at ? memmem(text.at, text.length, wanted, strlen(wanted)) : NULL;
 }
 
 static inline bool is_blank(char c)

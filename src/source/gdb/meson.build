@@ -1,4 +1,5 @@
 library_sources += files(
+  'board.c',
   'description.c',
   'firmware.c',
   'link.c',
