@@ -12,8 +12,8 @@ struct console {
 };
 
 // For struct notes and struct job_options, with a console as the listener.
-void console_listen(void *console, enum note_level level, const char *message);
-void console_progress(void *console, double done, uint64_t samples);
+void console_listen(void *listener, enum note_level level, const char *message);
+void console_progress(void *listener, double done, uint64_t samples);
 
 // One line on standard error, unless quiet.
 void console_say(struct console *console, const char *format, ...) PRINTF(2);

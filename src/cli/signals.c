@@ -11,6 +11,7 @@
 
 static void say(struct text text)
 {
+	// NOLINTNEXTLINE(bugprone-signal-handler): it only calls write.
 	write_fully(STDERR_FILENO, text.at, text.length);
 }
 

@@ -20,7 +20,7 @@ struct pm_error *line_counts_of_function(const struct summary *summary, const ch
 struct line_count line_count_at(const struct profile *profile, const struct frame *frame);
 
 // By file name, then by line. Code without a line comes last.
-int line_counts_compare(const void *a, const void *b);
+int line_counts_compare(const void *left, const void *right);
 
 // Sorts COUNTS so, and leaves one row for each line.
 void line_counts_merge(line_count_vec *counts);

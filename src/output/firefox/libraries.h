@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "output/usage.h"
 
-void library_write(struct json *json, const struct profile *profile, uint32_t module,
+void library_write(struct json *json, const struct profile *profile, uint32_t id,
 		   const struct module_usage *used);
 
 // -1 if LOCATION has no address that the profiler could use.

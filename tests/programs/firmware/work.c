@@ -1,4 +1,5 @@
 // Firmware for several QEMU boards. It spends 60%, 30% and 10% of its time in three functions.
+// Returns are slow under emulation, so the loops are long enough to outweigh them.
 #define KEPT __attribute__((noinline, used))
 
 volatile unsigned sink, rounds;
@@ -19,14 +20,14 @@ static inline __attribute__((always_inline)) void inlined(unsigned steps)
 
 KEPT void sixty(void)
 {
-	inlined(6000);
+	inlined(60000);
 }
 
 KEPT void thirty(void)
 {
 	volatile char buffer[600];
 	buffer[sink & 511] = 1;
-	leaf(3000);
+	leaf(30000);
 	sink += buffer[0];
 }
 
@@ -35,7 +36,7 @@ KEPT void ten(unsigned depth)
 	if (depth)
 		ten(depth - 1);
 	else
-		leaf(1000);
+		leaf(10000);
 	sink++;
 }
 
