@@ -31,7 +31,7 @@ struct load {
 
 // It refers to nothing outside itself, so a copy runs anywhere.
 extern const char __start_pattern[], __stop_pattern[];
-__attribute__((section("pattern"), used)) static unsigned pattern(unsigned rounds)
+__attribute__((section("pattern"), used)) static unsigned spin(unsigned rounds)
 {
 	unsigned value = rounds;
 	while (rounds--)

@@ -58,7 +58,7 @@ struct pm_error *input_skip(struct input *input, uint64_t size);
 // Gives back the memory of what lies behind, once that is worth a system call.
 static inline void input_release(struct input *input)
 {
-	if (UNLIKELY(input->is_mapped && input->offset - input->released > (4 << 20))) {
+	if (UNLIKELY(input->is_mapped && input->offset - input->released > (2 << 20))) {
 		file_release(&input->file, input->released, input->offset);
 		input->released = input->offset;
 	}

@@ -91,12 +91,15 @@ static inline bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-// The value of a hex digit of either case, or -1.
+// The value of a hex digit of either case, or -1. A table, since a branch between digits and
+// letters cannot be predicted.
 static inline int hex_value(char c)
 {
-	if (is_digit(c))
-		return c - '0';
-	return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+	static const uint8_t one_more[256] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+	return one_more[(uint8_t)c] - 1;
 }
 
 static inline struct text text_trim(struct text text)

@@ -49,15 +49,15 @@ struct naming {
 
 struct stack {
 	uint32_t caller, location;
-	// Of its locations, not of its caller's id: so the hashes of a whole path are known before
-	// any of it is looked up, and the look-ups need not wait for one another.
-	uint32_t hash;
+	// Of its locations, not of its caller's id, so it can be found without finding its callers.
+	uint64_t hash;
 };
 
-static inline uint32_t stack_hash(uint32_t caller_hash, uint32_t location)
+// For one location this is a bijection, so deep recursion wears none of the bits away.
+static inline uint64_t stack_hash(uint64_t caller_hash, uint32_t location)
 {
-	uint32_t mixed = (caller_hash + location * 0x85ebca6bu + 1) * 0x9e3779b1u;
-	return (mixed ^ mixed >> 15) * 0x2c1b3c6du;
+	uint64_t mixed = (caller_hash ^ hash_pair(location, 0)) * 0x9e3779b97f4a7c15;
+	return mixed ^ mixed >> 29;
 }
 
 enum {
@@ -149,8 +149,8 @@ uint32_t profile_cut_stack(struct profile *profile);
 
 static inline uint32_t profile_stack(struct profile *profile, uint32_t caller, uint32_t location)
 {
-	uint32_t hash = stack_hash(profile->stacks.at[caller].hash, location);
-	struct probe probe = index_probe(&profile->stack_index, id_pair(hash, 0));
+	uint64_t hash = stack_hash(profile->stacks.at[caller].hash, location);
+	struct probe probe = index_probe(&profile->stack_index, hash);
 	for (uint32_t id; (id = index_next(&profile->stack_index, &probe)) != NO_ID;) {
 		if (profile->stacks.at[id].caller == caller &&
 		    profile->stacks.at[id].location == location)

@@ -1,20 +1,36 @@
 #include "model/stack_path.h"
 
-uint32_t stack_path_intern(struct stack_path *path, struct profile *profile)
+enum {
+	// The slots of this many innermost frames are asked for together.
+	STEPS_FETCHED = 6
+};
+
+// The hash and the last location stand for the stack. Among a million stacks, the chance that any
+// two hashes are equal is below one in ten million.
+static uint32_t find(const struct profile *profile, const struct path_step *step)
 {
-	struct path_step *steps = path->steps.at;
-	for (size_t i = path->shared; i < path->steps.count; i++) {
-		struct probe probe = index_probe(&profile->stack_index, id_pair(steps[i].hash, 0));
-		uint32_t likely = index_next(&profile->stack_index, &probe);
-		if (likely == NO_ID)
-			break;
-		__builtin_prefetch(&profile->stacks.at[likely]);
-	}
-	for (size_t i = path->shared; i < path->steps.count; i++) {
-		steps[i].stack = profile_stack(profile, steps[i - 1].stack, steps[i].location);
-		if (steps[i].stack == NO_ID)
-			return NO_ID;
-	}
-	path->shared = path->steps.count;
-	return vec_last(&path->steps).stack;
+	const struct stack *stacks = profile->stacks.at;
+	struct probe probe = index_probe(&profile->stack_index, step->hash);
+	uint32_t id;
+	do
+		id = index_next(&profile->stack_index, &probe);
+	while (id != NO_ID &&
+	       (stacks[id].hash != step->hash || stacks[id].location != step->location));
+	return id;
+}
+
+uint32_t stack_path_intern(const struct stack_path *path, struct profile *profile)
+{
+	const struct path_step *steps = path->steps.at;
+	size_t depth = path->steps.count - 1;
+	for (size_t i = 0; i < MIN(depth, STEPS_FETCHED); i++)
+		index_prefetch(&profile->stack_index, steps[depth - i].hash);
+	uint32_t stack = NO_ID;
+	while (depth && (stack = find(profile, &steps[depth])) == NO_ID)
+		depth--;
+	if (!depth)
+		stack = path->root;
+	while (stack != NO_ID && ++depth < path->steps.count)
+		stack = profile_stack(profile, stack, steps[depth].location);
+	return stack;
 }

@@ -9,6 +9,7 @@ enum {
 	BLOCK = 64,
 	HEADER_NUMBERS = 96,
 	FLAT_COMM_WIDTH = 16,
+	HELD_SAMPLES = 8,
 };
 
 struct piece {
@@ -19,6 +20,9 @@ struct script {
 	struct writer cache;
 	VEC(struct piece) of_location[2], of_thread[2]; // without and with a call chain
 	VEC(struct piece) of_kind;
+	struct sample held[HELD_SAMPLES];
+	uint32_t fetched[HELD_SAMPLES]; // how far out each one's stack has been asked for
+	size_t taken, written;
 };
 
 static void write_name(struct writer *out, const struct profile *profile, uint32_t location,
@@ -176,7 +180,7 @@ static struct pm_error *format_location(struct output *output, uint32_t location
 	return seal(script, &script->of_location[has_chain].at[location], start);
 }
 
-static struct pm_error *script_sample(struct output *output, const struct sample *sample)
+static struct pm_error *write_sample(struct output *output, const struct sample *sample)
 {
 	struct script *script = output->state;
 	const struct profile *profile = &output->workspace->profile;
@@ -200,6 +204,32 @@ static struct pm_error *script_sample(struct output *output, const struct sample
 	return NULL;
 }
 
+// Each step along a stack misses the cache. So samples wait their turn, and with each new one all
+// their stacks are fetched one step further.
+static struct pm_error *script_sample(struct output *output, const struct sample *sample)
+{
+	struct script *script = output->state;
+	const struct stack *stacks = output->workspace->profile.stacks.at;
+	size_t slot = script->taken++ % HELD_SAMPLES;
+	for (size_t i = 0; i < HELD_SAMPLES; i++) {
+		uint32_t *stack = &script->fetched[i];
+		*stack = i == slot ? sample->stack : *stack ? stacks[*stack].caller : EMPTY_STACK;
+		__builtin_prefetch(&stacks[*stack]);
+	}
+	script->held[slot] = *sample;
+	if (script->taken - script->written < HELD_SAMPLES)
+		return NULL;
+	return write_sample(output, &script->held[script->written++ % HELD_SAMPLES]);
+}
+
+static struct pm_error *script_finish(struct output *output, const struct summary *summary)
+{
+	struct script *script = output->state;
+	while (script->written < script->taken)
+		TRY(write_sample(output, &script->held[script->written++ % HELD_SAMPLES]));
+	return NULL;
+}
+
 static void script_deinit(struct output *output)
 {
 	struct script *script = output->state;
@@ -217,5 +247,6 @@ const struct output_format script_output_format = {
 	OUTPUT_NEEDS_ADDRESSES | OUTPUT_SHOWS_TIMES | OUTPUT_ALL_EVENTS,
 	sizeof(struct script),
 	.sample = script_sample,
+	.finish = script_finish,
 	.deinit = script_deinit,
 };

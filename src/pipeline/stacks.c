@@ -123,7 +123,7 @@ static struct pm_error *intern_frames(struct stack_builder *builder, struct samp
 	for (size_t i = sample->frame_count; i--;) {
 		uint32_t location = sites_locate(&builder->sites, &sample->frames[i]);
 		TRY_ID(location);
-		stack_path_add(path, profile, location);
+		stack_path_add(path, location);
 	}
 	TRY_ID(sample->stack = stack_path_intern(path, profile));
 	return NULL;
@@ -148,7 +148,9 @@ static size_t first_slot(const struct chain_table *table, uint64_t hash)
 // The slot that holds WANTED, or else the free one for it.
 static struct known_chain *find_slot(const struct chain_table *table, struct known_chain wanted)
 {
-	for (size_t at = first_slot(table, wanted.hash);; at = (at + 1) & (table->capacity - 1)) {
+	for (size_t at = first_slot(table, wanted.hash);; at++) {
+		if (UNLIKELY(at == table->capacity))
+			at = 0;
 		struct known_chain *slot = &table->slots[at];
 		if (slot->stack == EMPTY_STACK ||
 		    (slot->hash == wanted.hash && slot->more_hash == wanted.more_hash))
@@ -156,11 +158,17 @@ static struct known_chain *find_slot(const struct chain_table *table, struct kno
 	}
 }
 
+// Powers of two and the sizes halfway between, since this is among the largest tables.
+static size_t next_capacity(const struct chain_table *table)
+{
+	size_t capacity = MAX(table->capacity, 1024);
+	return capacity + capacity / (capacity % 3 ? 2 : 3);
+}
+
 static struct pm_error *make_room(struct chain_table *table, size_t stacks)
 {
 	bool forgets = table->count > CHAINS_ALWAYS_KEPT && table->count > 2 * stacks;
-	struct chain_table next = {.capacity = forgets ? table->capacity
-						       : MAX(2 * table->capacity, 1024)};
+	struct chain_table next = {.capacity = forgets ? table->capacity : next_capacity(table)};
 	TRY_ALLOC(next.slots = table_create(next.capacity, sizeof(*next.slots), 0));
 	for (size_t i = 0; !forgets && i < table->capacity; i++) {
 		if (table->slots[i].stack != EMPTY_STACK)

@@ -22,7 +22,7 @@ struct known_chain {
 
 struct chain_table {
 	struct known_chain *slots;
-	size_t count, capacity; // the capacity is 0 or a power of two
+	size_t count, capacity;
 };
 
 struct stack_builder {

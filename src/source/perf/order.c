@@ -6,7 +6,7 @@
 
 enum {
 	MOST_STASHED_IN_MEMORY = 16 << 20,
-	RELEASE_EVERY = 8 << 20,
+	RELEASE_EVERY = 4 << 20,
 };
 
 // What precedes a copied record's body.

@@ -155,7 +155,7 @@ struct pm_error *frame_lines_stack(struct frame_lines *lines, const id_vec *rows
 		uint32_t location;
 		start = group_start(lines, rows->at, end);
 		TRY(locate(lines, rows->at + start, end - start, &location));
-		stack_path_add(&lines->path, profile, location);
+		stack_path_add(&lines->path, location);
 	}
 	TRY_ID(*ret = stack_path_intern(&lines->path, profile));
 	return NULL;
