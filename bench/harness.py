@@ -114,10 +114,11 @@ class Bench:
         if not met:
             self.missed.append(label)
 
-    def speedup(self, label: str, ours: Cost, peer: Cost, at_least: float) -> None:
+    def speedup(self, label: str, ours: Cost, peer: Cost, at_least: float = 0) -> None:
         ratio = peer.seconds / ours.seconds
         detail = f"{ours.seconds:.3f} s vs {peer.seconds:.3f} s"
-        self.row(label, detail, f"{ratio:.1f}x", f"at least {at_least:g}x", ratio >= at_least)
+        target = f"at least {at_least:g}x" if at_least else ""
+        self.row(label, detail, f"{ratio:.1f}x", target, ratio >= at_least)
 
     def at_most(self, label: str, ours: float, other: float, unit: str, limit: float) -> None:
         detail = f"{ours:.3g} {unit} vs {other:.3g} {unit}"

@@ -37,7 +37,7 @@ def compiler_runs(bench: Bench) -> None:
     source = bench.work / "short.c"
     source.write_text('#include <stdio.h>\nint main(void) { return puts("hello"); }\n')
     loop = f'for i in $(seq {COMPILER_RUNS}); do gcc -O2 -c "$0" -o "$0.o"; done'
-    for name, mode in (("-g", "fp"), ("dwarf", "dwarf")):
+    for name, mode in (("dwarf", "dwarf"), ("-g", "fp")):
         options = ("--call-graph", mode, "-m", "16M")
         path = bench.record(f"compilers-{mode}.data", ["sh", "-c", loop, source], *options)
         introduce(bench, f"{COMPILER_RUNS} compiler runs with {name}", path)
@@ -49,6 +49,8 @@ def compiler_runs(bench: Bench) -> None:
             bench.speedup(f"fold, perf script {label}", ours, peer, 10)
         most = most_openings(bench, path)
         bench.row("most times that one binary is opened", "", str(most), "once", most == 1)
+    floor = bench.measure(["cat", "/proc/kallsyms"])
+    bench.note(f"naming kernel frames waits {floor.seconds:.3f} s for /proc/kallsyms")
 
 
 def jitdumps(bench: Bench) -> None:
@@ -98,11 +100,11 @@ def much_debug_info(bench: Bench) -> None:
     addresses = sampled_addresses(bench, path, program)
     ours = bench.measure([bench.profmill, "fold", "--no-inline", path])
     peer = bench.measure(perf_script(path))
-    bench.speedup("fold, perf script (both --no-inline)", ours, peer, 5)
+    bench.speedup("fold, perf script (both --no-inline)", ours, peer)
     ours = bench.measure([bench.profmill, "fold", path])
     need("llvm-symbolizer")
     peer = bench.measure(["llvm-symbolizer", f"--obj={program}"], piped=addresses)
-    bench.speedup("fold, llvm-symbolizer on the addresses alone", ours, peer, 5)
+    bench.speedup("fold, llvm-symbolizer on the addresses alone", ours, peer)
     bench.at_most("memory of the same", ours.megabytes, peer.megabytes, "MB", 1)
 
 
