@@ -20,8 +20,10 @@ def firefox(bench: Bench) -> None:
         if not shutil.which("samply"):
             bench.absent(f"time on the {name} recording", "samply")
             continue
-        ours = bench.measure([bench.profmill, "export", "--no-inline", path, "-o", "ours.json.gz"])
-        peer = bench.measure(["samply", "import", "--save-only", "-o", "samply.json.gz", path])
+        ours, peer = bench.compare(
+            [bench.profmill, "export", "--no-inline", path, "-o", "ours.json.gz"],
+            ["samply", "import", "--save-only", "-o", "samply.json.gz", path],
+        )
         bench.speedup(f"time on the {name} recording", ours, peer, at_least)
         if name == "-g":
             bench.at_most("memory on the same", ours.megabytes, peer.megabytes, "MB", 1 / 3)

@@ -75,14 +75,25 @@ class Bench:
         return Cost(seconds, int(usage.read_text().split()[-1]) / 1024)
 
     def measure(self, command: Command, piped: Path | None = None) -> Cost:
-        """The median of several runs. A command that takes over ten seconds runs once."""
-        costs = [self.run_once(command, piped)]
-        while len(costs) < self.repeats and costs[0].seconds < 10:
-            costs.append(self.run_once(command, piped))
-        return Cost(
-            statistics.median(cost.seconds for cost in costs),
-            statistics.median(cost.megabytes for cost in costs),
-        )
+        return self.compare(command, piped=piped)[0]
+
+    def compare(self, *commands: Command, piped: Path | None = None) -> list[Cost]:
+        """The median of several runs of each, in turns, so that a machine's drift hits all alike.
+
+        A command that takes over twenty seconds runs once.
+        """
+        runs: list[list[Cost]] = [[] for _ in commands]
+        for _ in range(self.repeats):
+            for command, costs in zip(commands, runs):
+                if not costs or costs[0].seconds < 20:
+                    costs.append(self.run_once(command, piped))
+        return [
+            Cost(
+                statistics.median(cost.seconds for cost in costs),
+                statistics.median(cost.megabytes for cost in costs),
+            )
+            for costs in runs
+        ]
 
     def build(self, source: str, *flags: str, compiler: str = "gcc") -> Path:
         """Compiles a file of bench/workloads."""

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness import WORKLOADS, Bench, need, output_of, words
-from reading import introduce, perf_script
+from reading import against_perf_script, introduce
 
 COMPILER_RUNS = 200
 UNITS = 150
@@ -41,12 +41,8 @@ def compiler_runs(bench: Bench) -> None:
         options = ("--call-graph", mode, "-m", "16M")
         path = bench.record(f"compilers-{mode}.data", ["sh", "-c", loop, source], *options)
         introduce(bench, f"{COMPILER_RUNS} compiler runs with {name}", path)
-        choices: list[list[str]] = [["--no-inline"], []]
-        for flags in choices:
-            ours = bench.measure([bench.profmill, "fold", *flags, path])
-            peer = bench.measure(perf_script(path, inline=not flags))
-            label = "(both --no-inline)" if flags else "--inline"
-            bench.speedup(f"fold, perf script {label}", ours, peer, 10)
+        for inline in (False, True):
+            against_perf_script(bench, path, 10, inline)
         most = most_openings(bench, path)
         bench.row("most times that one binary is opened", "", str(most), "once", most == 1)
     floor = bench.measure(["cat", "/proc/kallsyms"])
@@ -98,9 +94,7 @@ def much_debug_info(bench: Bench) -> None:
     size = f"{program.stat().st_size / 1e6:.0f} MB"
     introduce(bench, f"A C++ program of {size}, with samples in all {UNITS} units", path)
     addresses = sampled_addresses(bench, path, program)
-    ours = bench.measure([bench.profmill, "fold", "--no-inline", path])
-    peer = bench.measure(perf_script(path))
-    bench.speedup("fold, perf script (both --no-inline)", ours, peer)
+    against_perf_script(bench, path)
     ours = bench.measure([bench.profmill, "fold", path])
     need("llvm-symbolizer")
     peer = bench.measure(["llvm-symbolizer", f"--obj={program}"], piped=addresses)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import recordings
-from harness import Bench, Command, output_of
+from harness import Bench, Command, Cost, output_of
 
 
 def introduce(bench: Bench, title: str, path: Path) -> None:
@@ -17,18 +17,27 @@ def perf_script(path: Path, inline: bool = False) -> Command:
     return ["perf", "script", "--inline" if inline else "--no-inline", "-i", path]
 
 
+def against_perf_script(
+    bench: Bench, path: Path, at_least: float = 0, inline: bool = False
+) -> tuple[Cost, Cost]:
+    fold: Command = [bench.profmill, "fold", *([] if inline else ["--no-inline"]), path]
+    ours, peer = bench.compare(fold, perf_script(path, inline))
+    label = "--inline" if inline else "(both --no-inline)"
+    bench.speedup(f"fold, perf script {label}", ours, peer, at_least)
+    return ours, peer
+
+
 def frame_pointers(bench: Bench) -> None:
     path = recordings.frame_pointers(bench)
     introduce(bench, "Recursion with -g", path)
     floor_program = bench.build("floor.c", "-O2")
     bench.note(f"{int(output_of([floor_program, path])):,} distinct chains")
-    peer = bench.measure(perf_script(path))
-    fold = bench.measure([bench.profmill, "fold", "--no-inline", path])
-    bench.speedup("fold, perf script (both --no-inline)", fold, peer, 10)
-    for command in (["flame", "-o", "flame.html"], ["script"]):
-        ours = bench.measure([bench.profmill, *command, "--no-inline", path])
-        bench.speedup(f"{command[0]}, perf script (both --no-inline)", ours, peer, 10)
-    floor = bench.measure([floor_program, path])
+    names = ("fold", "flame", "script")
+    commands: list[Command] = [[bench.profmill, name, "--no-inline", path] for name in names]
+    peer, floor, *ours = bench.compare(perf_script(path), [floor_program, path], *commands)
+    for name, cost in zip(names, ours):
+        bench.speedup(f"{name}, perf script (both --no-inline)", cost, peer, 10)
+    fold = ours[0]
     detail = f"{fold.seconds:.3f} s vs {floor.seconds:.3f} s"
     distance = f"{fold.seconds / floor.seconds:.1f}x"
     bench.row("fold's time over only hashing each chain", detail, distance, "", True)
@@ -37,24 +46,19 @@ def frame_pointers(bench: Bench) -> None:
 def dwarf(bench: Bench) -> None:
     path = recordings.cpython(bench)
     introduce(bench, "CPython with dwarf,16384", path)
-    fold = bench.measure([bench.profmill, "fold", "--no-inline", path])
-    peer = bench.measure(perf_script(path))
-    bench.speedup("fold, perf script (both --no-inline)", fold, peer, 10)
+    fold, peer = against_perf_script(bench, path, 10)
     label = "fold --no-inline, samply import"
     if shutil.which("samply"):
-        samply = bench.measure(["samply", "import", "--save-only", "-o", "samply.json", path])
-        bench.speedup(label, fold, samply, 2)
+        ours, samply = bench.compare(
+            [bench.profmill, "fold", "--no-inline", path],
+            ["samply", "import", "--save-only", "-o", "samply.json", path],
+        )
+        bench.speedup(label, ours, samply, 2)
     else:
         bench.absent(label, "samply")
-    with_inlines(bench, path, 15)
-    detail, ours = f"perf script: {peer.megabytes:.0f} MB", f"{fold.megabytes:.0f} MB"
-    bench.row("memory of fold --no-inline", detail, ours, "under 64 MB", fold.megabytes < 64)
-
-
-def with_inlines(bench: Bench, path: Path, at_least: float) -> None:
-    ours = bench.measure([bench.profmill, "fold", path])
-    peer = bench.measure(perf_script(path, inline=True))
-    bench.speedup("fold, perf script --inline", ours, peer, at_least)
+    against_perf_script(bench, path, 15, inline=True)
+    detail, memory = f"perf script: {peer.megabytes:.0f} MB", f"{fold.megabytes:.0f} MB"
+    bench.row("memory of fold --no-inline", detail, memory, "under 64 MB", fold.megabytes < 64)
 
 
 def run(bench: Bench) -> None:
@@ -62,4 +66,4 @@ def run(bench: Bench) -> None:
     dwarf(bench)
     path = recordings.rust(bench)
     introduce(bench, "Rust with dwarf, a cold start", path)
-    with_inlines(bench, path, 5)
+    against_perf_script(bench, path, 5, inline=True)

@@ -9,7 +9,7 @@ import pytest
 from names_support import SOURCES, build_id
 from support import compile_program, fold, need, profmill, record, run, share
 
-PYTHON = Path("/usr/bin/python3.11")
+PYTHON = Path("/usr/bin/python3").resolve()
 PYTHON_WORK = """
 import json, re
 for i in range(12000):
@@ -25,7 +25,7 @@ RUST_FLAGS = {
 def python_command():
     identity = build_id(PYTHON) if PYTHON.exists() else "none"
     if not Path(f"/usr/lib/debug/.build-id/{identity[:2]}/{identity[2:]}.debug").exists():
-        pytest.skip("python3.11-dbg is not installed")
+        pytest.skip("python3-dbg is not installed")
     return [PYTHON, "-c", PYTHON_WORK]
 
 
