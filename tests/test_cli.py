@@ -1,10 +1,13 @@
 """The command line's contract: statuses, messages, help and JSON keys."""
 
+import fcntl
 import json
 import os
 import pty
 import re
+import struct
 import subprocess
+import termios
 
 import pytest
 from dumps import probe_rs_dump
@@ -87,6 +90,19 @@ def test_colour_only_on_a_terminal(no_colour, data):
         "top", data
     ).stdout
     os.close(main), os.close(terminal)
+
+
+def test_long_names_are_cut_only_on_a_terminal(tmp_path):
+    name = f"space::Type<{'é' * 200}>::method"
+    (tmp_path / "stacks").write_text(f"main;{name} 1\n")
+    main, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    environment = dict(os.environ, NO_COLOR="1")
+    subprocess.run([PROFMILL, "top", tmp_path / "stacks"], stdout=terminal, env=environment)
+    (line,) = (line for line in os.read(main, 9999).decode().splitlines() if "Type" in line)
+    os.close(main), os.close(terminal)
+    assert len(line) == 80 and re.search(r"  space::Type<é+\.\.\.é+>::method$", line)
+    assert name in profmill("top", tmp_path / "stacks").stdout
 
 
 def keys_of(value, path=""):

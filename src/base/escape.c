@@ -82,13 +82,34 @@ void write_json_text(struct writer *writer, struct text text)
 	write_char(writer, '"');
 }
 
+// Takes a character off REST, and gives its width.
+static size_t take_character(struct text *rest)
+{
+	size_t length = printable_length(*rest);
+	*rest = text_after(*rest, MAX(length, 1));
+	return length ? 1 : strlen("\\xNN");
+}
+
 size_t printable_width(struct text text)
 {
 	size_t width = 0;
-	while (text.length) {
-		size_t length = printable_length(text);
-		width += length ? 1 : strlen("\\xNN");
-		text = text_after(text, MAX(length, 1));
-	}
+	while (text.length)
+		width += take_character(&text);
 	return width;
+}
+
+// The end keeps the larger part, since that is where a qualified name has the function.
+void write_printable_within(struct writer *writer, struct text text, size_t width)
+{
+	size_t left = printable_width(text), head = 0;
+	struct text rest = text;
+	if (left > width) {
+		while (head < width / 3)
+			head += take_character(&rest);
+		write_printable(writer, text_between(text.at, rest.at));
+		write_string(writer, "...");
+		for (left -= head; left && head + strlen("...") + left > width;)
+			left -= take_character(&rest);
+	}
+	write_printable(writer, rest);
 }

@@ -18,3 +18,6 @@ void write_json_text(struct writer *writer, struct text text);
 
 // How many characters write_printable writes.
 size_t printable_width(struct text text);
+
+// Like write_printable, but "..." replaces the middle of a text that is wider than WIDTH.
+void write_printable_within(struct writer *writer, struct text text, size_t width);

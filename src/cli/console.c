@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -84,4 +85,10 @@ bool console_wants_colour(void)
 	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
 	return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
 	       !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+size_t console_columns(void)
+{
+	struct winsize size;
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }

@@ -25,3 +25,6 @@ void console_clear_progress(struct console *console);
 
 // Whether standard output is a terminal that wants colour.
 bool console_wants_colour(void);
+
+// The width of standard output, or 0 if that is no terminal.
+size_t console_columns(void);

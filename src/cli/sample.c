@@ -64,7 +64,9 @@ static struct pm_error *write_report(const struct request *request, const struct
 	double halted = percent(figures->halted_ns, figures->elapsed_ns * figures->servers);
 	if (!request->json) {
 		TRY(top_write(summary,
-			      &(struct top_options){.most_rows = TABLE_ROWS, .colour = colour},
+			      &(struct top_options){.most_rows = TABLE_ROWS,
+						    .colour = colour,
+						    .columns = console_columns()},
 			      out));
 		write_format(out, "\n%.1f samples a second for %.1f s, with %.1f packets each. ",
 			     rate, seconds, packets);

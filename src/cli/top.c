@@ -39,6 +39,7 @@ static struct pm_error *rank(struct invocation *invocation, struct top_options *
 				     : options->as_tree ? DEFAULT_TREE_ROWS
 							: DEFAULT_ROWS;
 	options->colour = strcmp(path, "-") == 0 && console_wants_colour();
+	options->columns = strcmp(path, "-") == 0 ? console_columns() : 0;
 	invocation->job.keeps_cpus = options->key == RANK_BY_CPU;
 	invocation->job.names.need_lines = options->key == RANK_BY_LINE;
 	TRY(invocation_take_inputs(invocation, false));

@@ -14,6 +14,8 @@
 
 enum {
 	WIDEST_NAME_COLUMN = 60,
+	NARROWEST_NAME = 24,
+	NUMBER_COLUMNS = 38,
 	DEEPEST_INDENT = 100,
 };
 
@@ -161,21 +163,32 @@ static void write_text_table(const struct table *table, struct writer *out)
 {
 	const __auto_type rows = &table->ranking.rows;
 	bool has_modules = false;
-	size_t name_width = strlen("function");
+	size_t name_width = strlen("function"), module_width = 0;
 	for (size_t i = 0; i < rows->count; i++) {
-		size_t width = indent_of(table, i) + printable_width(text_of(rows->at[i].name));
-		name_width = MAX(name_width, MIN(width, WIDEST_NAME_COLUMN));
-		has_modules |= rows->at[i].function != NO_ID && rows->at[i].module->name[0] &&
-			       strcmp(rows->at[i].module->name, "[unknown]") != 0;
+		const struct rank_row *row = &rows->at[i];
+		name_width =
+			MAX(name_width, indent_of(table, i) + printable_width(text_of(row->name)));
+		if (row->function == NO_ID)
+			continue;
+		has_modules |= row->module->name[0] && strcmp(row->module->name, "[unknown]") != 0;
+		module_width = MAX(module_width, printable_width(text_of(row->module->name)) + 2);
 	}
+	// Only a terminal gets names that are cut. Elsewhere a long one overflows its column.
+	size_t columns = table->options->columns;
+	size_t used = NUMBER_COLUMNS + (has_modules ? MAX(module_width, strlen("  module")) : 0);
+	name_width = MIN(name_width,
+			 columns ? MAX(columns, used + NARROWEST_NAME) - used : WIDEST_NAME_COLUMN);
 	write_heading(table, name_width, has_modules, out);
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct rank_row *row = &rows->at[i];
-		size_t width = indent_of(table, i) + printable_width(text_of(row->name));
+		size_t indent = indent_of(table, i);
+		size_t room =
+			columns ? MAX(name_width, indent + NARROWEST_NAME) - indent : SIZE_MAX;
+		size_t width = indent + MIN(printable_width(text_of(row->name)), room);
 		write_share(table, row->self, true, out);
 		write_share(table, row->total, false, out);
-		write_repeated(out, ' ', indent_of(table, i));
-		write_printable(out, text_of(row->name));
+		write_repeated(out, ' ', indent);
+		write_printable_within(out, text_of(row->name), room);
 		if (has_modules) {
 			write_repeated(out, ' ', name_width - MIN(width, name_width) + 2);
 			write_string(out, style(table, DIM));

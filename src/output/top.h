@@ -10,6 +10,7 @@ struct top_options {
 	bool as_tree;
 	uint64_t most_rows; // 0 for all
 	bool json, colour;
+	size_t columns; // of the terminal, to which long names are cut; or 0
 };
 
 struct pm_error *top_write(const struct summary *summary, const struct top_options *options,

@@ -122,6 +122,7 @@ static struct pm_error *prepare_repair(struct job *job, const struct source_form
 	address_spaces_clear(&job->stacks.sites.spaces);
 	job->stacks.repair = REPAIR_APPLYING;
 	job->workspace.profile.origin = before;
+	job->workspace.profile.kinds.count = job->workspace.profile.first_kind;
 	input->notes = notes;
 	if (!input->is_directory)
 		input_seek(input, 0);

@@ -6,6 +6,7 @@ enum {
 	HOT_LINES = 5,
 	CONTEXT_ROWS = 3,
 	SHORTEST_FOLD = 4,
+	LONGEST_INSTRUCTION = 16,
 };
 
 static struct view_row weighed(enum view_row_kind kind, uint64_t weight, uint64_t samples,
@@ -71,6 +72,12 @@ struct pm_error *view_build(struct annotation *annotation,
 		const struct instruction_row *instruction = &function->rows.at[i];
 		struct line_count line = line_of(annotation, instruction);
 		bool cold = is_cold.at[i] && function->samples && !annotation->options->shows_all;
+		if (i && function->has_code &&
+		    instruction->address - instruction[-1].address > LONGEST_INSTRUCTION) {
+			struct view_row gap = {VIEW_SOURCE, cold, .place = "...",
+					       .text = text_of("")};
+			TRY_ALLOC(vec_push(ret, gap));
+		}
 		if (line.file &&
 		    (line_counts_compare(&line, &last) != 0 || (!cold && vec_last(ret).is_cold))) {
 			uint32_t owner = annotation_frame(annotation, instruction)->function;
