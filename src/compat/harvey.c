@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "compat/tools.h"
 #include "object/elf_file.h"
+#include "object/elf_symtab.h"
 #include "source/harvey/reader.h"
 #include "symbolize/range_map.h"
 

@@ -5,6 +5,24 @@ enum {
 	STEPS_FETCHED = 6
 };
 
+void stack_path_fetch_slots(const struct stack_path *path, const struct profile *profile)
+{
+	for (size_t depth = path->steps.count - 1, left = STEPS_FETCHED; depth && left--; depth--)
+		index_prefetch(&profile->stack_index, path->steps.at[depth].hash);
+}
+
+void stack_path_fetch_rows(const struct stack_path *path, const struct profile *profile)
+{
+	for (size_t depth = path->steps.count - 1, left = STEPS_FETCHED; depth && left--; depth--) {
+		struct probe probe = index_probe(&profile->stack_index, path->steps.at[depth].hash);
+		uint32_t likely = index_next(&profile->stack_index, &probe);
+		if (likely != NO_ID) {
+			__builtin_prefetch(&profile->stacks.at[likely]);
+			break;
+		}
+	}
+}
+
 // The hash and the last location stand for the stack. Among a million stacks, the chance that any
 // two hashes are equal is below one in ten million.
 static uint32_t find(const struct profile *profile, const struct path_step *step)
@@ -23,8 +41,6 @@ uint32_t stack_path_intern(const struct stack_path *path, struct profile *profil
 {
 	const struct path_step *steps = path->steps.at;
 	size_t depth = path->steps.count - 1;
-	for (size_t i = 0; i < MIN(depth, STEPS_FETCHED); i++)
-		index_prefetch(&profile->stack_index, steps[depth - i].hash);
 	uint32_t stack = NO_ID;
 	while (depth && (stack = find(profile, &steps[depth])) == NO_ID)
 		depth--;

@@ -36,5 +36,9 @@ static inline void stack_path_add(struct stack_path *path, uint32_t location)
 	*step = (struct path_step){location, stack_hash(step[-1].hash, location)};
 }
 
+// Hints that start fetching what interning will need; first the one, and later the other.
+void stack_path_fetch_slots(const struct stack_path *path, const struct profile *profile);
+void stack_path_fetch_rows(const struct stack_path *path, const struct profile *profile);
+
 // NO_ID when memory runs out.
 uint32_t stack_path_intern(const struct stack_path *path, struct profile *profile);

@@ -19,15 +19,6 @@ struct elf_section {
 	uint64_t alignment, entry_size;
 };
 
-struct elf_symbol {
-	const char *name;
-	uint64_t value, size;  // the value as stored, so with any Thumb bit
-	uint8_t type, binding; // STT_*, STB_*
-	uint32_t section;      // an index into sections, or SHN_UNDEF, SHN_ABS, ...
-};
-
-typedef VEC(struct elf_symbol) elf_symbol_vec;
-
 struct elf_file {
 	char *path;
 	uint64_t inode;
@@ -72,16 +63,11 @@ struct pm_error *elf_file_section_bytes(struct elf_file *elf, const struct elf_s
 // The file's bytes from a link-time ADDRESS to the end of the segment that holds it, or none.
 struct bytes elf_file_bytes_at(const struct elf_file *elf, uint64_t address);
 
-// Between file offsets and link-time addresses. False if no loaded segment holds the value.
+// From a file offset to a link-time address. False if no loaded segment holds it.
 bool elf_file_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *ret);
-bool elf_file_address_to_offset(const struct elf_file *elf, uint64_t address, uint64_t *ret);
 
 // Whether ADDRESS lies in an executable section, or, lacking sections, segment.
 bool elf_file_is_code(const struct elf_file *elf, uint64_t address);
-
-// Appends the entries of the SHT_SYMTAB or SHT_DYNSYM section, in table order.
-struct pm_error *elf_file_read_symbols(struct elf_file *elf, uint32_t section_type,
-				       elf_symbol_vec *ret);
 
 // For work on a file that was merely found, whose faults must not end the job: gives ERROR back if
 // it is a lack of memory, and frees it otherwise.

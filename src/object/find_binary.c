@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <sys/stat.h>
 
+#include "object/elf_symtab.h"
 #include "object/host.h"
 #include "object/search.h"
 

@@ -42,7 +42,7 @@ unsigned label_flags_of(const struct profile *profile, uint32_t location, size_t
 	       (profile->functions.at[function].is_unnamed ? LABEL_UNNAMED : 0);
 }
 
-const char *label_mark(unsigned flags)
+static const char *label_mark(unsigned flags)
 {
 	return flags & LABEL_REPAIRED  ? "_[r]"
 	       : flags & LABEL_INLINED ? "_[i]"

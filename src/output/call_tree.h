@@ -56,6 +56,3 @@ void call_tree_deinit(struct call_tree *tree);
 
 // The flags of frame INDEX, counted from the outermost, of a named location.
 unsigned label_flags_of(const struct profile *profile, uint32_t location, size_t index);
-
-// "_[k]" and the like, or "".
-const char *label_mark(unsigned flags);

@@ -34,6 +34,7 @@ struct pm_error *job_create(const struct job_options *options, struct job **ret)
 	workspace->notes = options->notes;
 	TRY(profile_init(&workspace->profile));
 	TRY(filter_init(&job->filter, &job->options.filter, workspace));
+	job->lookahead.prepares = !job->filter.looks_at_headers;
 	TRY(object_store_create(workspace, &workspace->objects));
 	TRY(unwinder_create(workspace, &workspace->unwinder));
 	TRY(symbolizer_create(workspace, &workspace->symbolizer));
@@ -64,6 +65,7 @@ void job_destroy(struct job *job)
 	tally_deinit(&job->tally);
 	vec_free(&job->choice.totals);
 	filter_deinit(&job->filter);
+	lookahead_deinit(&job->lookahead);
 	stack_builder_deinit(&job->stacks);
 	struct workspace *workspace = &job->workspace;
 	if (workspace->symbolizer)
@@ -198,7 +200,7 @@ static void report_progress(const struct job *job)
 	job->options.progress(job->options.notes.listener, done, job->samples_read);
 }
 
-struct pm_error *job_take_sample(struct job *job, struct event *event, const struct chain_key *key,
+struct pm_error *job_take_sample(struct job *job, struct event *event, struct chain_key *key,
 				 bool with_stack, bool *keep)
 {
 	struct sample *sample = &event->sample;

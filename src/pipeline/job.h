@@ -84,5 +84,5 @@ struct pm_error *job_open_destination(const struct job_options *options, const c
 
 // For the pipeline's own files: filters and counts EVENT's sample. Only a job that has no filter on
 // frames can do without the stack. KEY may be NULL.
-struct pm_error *job_take_sample(struct job *job, struct event *event, const struct chain_key *key,
+struct pm_error *job_take_sample(struct job *job, struct event *event, struct chain_key *key,
 				 bool with_stack, bool *keep);

@@ -113,10 +113,22 @@ static struct pm_error *gather_frames(struct stack_builder *builder, struct even
 	return NULL;
 }
 
-static struct pm_error *intern_frames(struct stack_builder *builder, struct sample *sample)
+static struct pm_error *enter(struct sites *sites, const struct event *event)
 {
-	struct profile *profile = &builder->sites.workspace->profile;
-	struct stack_path *path = &builder->path;
+	TRY_ALLOC(sites->space = address_spaces_enter(&sites->spaces, event->pid,
+						      event->evidence.context));
+	sites->time = event->sample.time;
+	return NULL;
+}
+
+static struct pm_error *trace_path(struct stack_builder *builder, struct event *event,
+				   struct stack_path *path)
+{
+	const struct profile *profile = &builder->sites.workspace->profile;
+	const struct sample *sample = &event->sample;
+	TRY(enter(&builder->sites, event));
+	if (event->evidence.form == STACK_CHAIN)
+		TRY(gather_frames(builder, event));
 	TRY_ALLOC(stack_path_begin(path, profile,
 				   stack_is_cut(sample->end) ? builder->cut_stack : EMPTY_STACK,
 				   sample->frame_count));
@@ -125,7 +137,7 @@ static struct pm_error *intern_frames(struct stack_builder *builder, struct samp
 		TRY_ID(location);
 		stack_path_add(path, location);
 	}
-	TRY_ID(sample->stack = stack_path_intern(path, profile));
+	stack_path_fetch_slots(path, profile);
 	return NULL;
 }
 
@@ -180,14 +192,6 @@ static struct pm_error *make_room(struct chain_table *table, size_t stacks)
 	return NULL;
 }
 
-static struct pm_error *enter(struct sites *sites, const struct event *event)
-{
-	TRY_ALLOC(sites->space = address_spaces_enter(&sites->spaces, event->pid,
-						      event->evidence.context));
-	sites->time = event->sample.time;
-	return NULL;
-}
-
 struct pm_error *stack_builder_foresee(struct stack_builder *builder, const struct event *event,
 				       struct chain_key *key)
 {
@@ -200,44 +204,61 @@ struct pm_error *stack_builder_foresee(struct stack_builder *builder, const stru
 	// In these, one sample can change what the next one's addresses mean.
 	if (sites->space->has_jitdump || sites->space->before_exec)
 		return NULL;
-	*key = (struct chain_key){hash_chain(sites, event), true};
+	key->hash = hash_chain(sites, event);
+	key->state = CHAIN_HASHED;
 	if (builder->chains.slots)
 		__builtin_prefetch(
 			&builder->chains.slots[first_slot(&builder->chains, key->hash.low)]);
 	return NULL;
 }
 
-static struct pm_error *resolve_by_hash(struct stack_builder *builder, struct event *event,
-					struct hash128 hash)
+static struct known_chain chain_of(const struct chain_key *key)
 {
-	struct sample *sample = &event->sample;
+	return (struct known_chain){key->hash.low, key->hash.high & 0xffffff};
+}
+
+struct pm_error *stack_builder_prepare(struct stack_builder *builder, struct event *event,
+				       struct chain_key *key)
+{
+	const struct chain_table *table = &builder->chains;
+	const struct known_chain *slot = table->slots ? find_slot(table, chain_of(key)) : NULL;
+	if (slot && slot->stack != EMPTY_STACK) {
+		event->sample.stack = slot->stack;
+		event->sample.end = slot->end;
+		key->state = CHAIN_KNOWN;
+		return NULL;
+	}
+	key->state = CHAIN_TRACED;
+	return trace_path(builder, event, &key->path);
+}
+
+static struct pm_error *remember(struct stack_builder *builder, const struct chain_key *key,
+				 const struct sample *sample)
+{
 	struct chain_table *table = &builder->chains;
 	if (UNLIKELY(table->count >= table->capacity / 4 * 3))
 		TRY(make_room(table, builder->sites.workspace->profile.stacks.count));
-	struct known_chain chain = {hash.low, hash.high & 0xffffff},
-			   *slot = find_slot(table, chain);
-	if (slot->stack != EMPTY_STACK) {
-		sample->stack = slot->stack;
-		sample->end = slot->end;
-		return NULL;
-	}
-	TRY(enter(&builder->sites, event));
-	TRY(gather_frames(builder, event));
-	TRY(intern_frames(builder, sample));
+	struct known_chain chain = chain_of(key), *slot = find_slot(table, chain);
+	table->count += slot->stack == EMPTY_STACK;
 	*slot = (struct known_chain){chain.hash, chain.more_hash, sample->end, sample->stack};
-	table->count++;
 	return NULL;
 }
 
 struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event,
-				       const struct chain_key *key)
+				       struct chain_key *key)
 {
-	if (key && key->is_set)
-		return resolve_by_hash(builder, event, key->hash);
+	struct profile *profile = &builder->sites.workspace->profile;
+	if (key && key->state != CHAIN_UNHASHED) {
+		if (key->state == CHAIN_HASHED)
+			TRY(stack_builder_prepare(builder, event, key));
+		if (key->state == CHAIN_KNOWN)
+			return NULL;
+		TRY_ID(event->sample.stack = stack_path_intern(&key->path, profile));
+		return remember(builder, key, &event->sample);
+	}
 	if (event->evidence.form == STACK_INTERNED)
 		return NULL;
-	TRY(enter(&builder->sites, event));
-	if (event->evidence.form == STACK_CHAIN)
-		TRY(gather_frames(builder, event));
-	return intern_frames(builder, &event->sample);
+	TRY(trace_path(builder, event, &builder->path));
+	TRY_ID(event->sample.stack = stack_path_intern(&builder->path, profile));
+	return NULL;
 }

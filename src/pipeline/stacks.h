@@ -40,17 +40,28 @@ struct stack_builder {
 struct pm_error *stack_builder_init(struct stack_builder *builder, struct workspace *workspace);
 void stack_builder_deinit(struct stack_builder *builder);
 
-// Stands for all that decides the stack of a sample that needs no unwinding.
+// What has been done ahead for a sample that needs no unwinding. All zeros is a fresh one. Free its
+// path's steps.
 struct chain_key {
-	struct hash128 hash;
-	bool is_set;
+	enum {
+		CHAIN_UNHASHED,
+		CHAIN_HASHED,
+		CHAIN_KNOWN,  // the sample has its stack
+		CHAIN_TRACED, // the chain is new, and this has its path
+	} state;
+	struct hash128 hash; // of all that decides the stack
+	struct stack_path path;
 };
 
-// Sets KEY if EVENT's sample can be looked up by its chain, and starts fetching its slot. Other
-// such samples may then be foreseen before this one is resolved.
+// Hashes EVENT's sample if it can be looked up by its chain, and starts fetching its slot. Other
+// such samples may then be foreseen and prepared before this one is resolved.
 struct pm_error *stack_builder_foresee(struct stack_builder *builder, const struct event *event,
+				       struct chain_key *key);
+
+// Looks a hashed chain up. A new one adds its locations to the profile.
+struct pm_error *stack_builder_prepare(struct stack_builder *builder, struct event *event,
 				       struct chain_key *key);
 
 // Sets the stack and end of EVENT's sample. KEY may be NULL.
 struct pm_error *stack_builder_resolve(struct stack_builder *builder, struct event *event,
-				       const struct chain_key *key);
+				       struct chain_key *key);

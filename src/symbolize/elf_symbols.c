@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "object/elf_symtab.h"
+
 bool is_assembler_symbol(struct text name)
 {
 	if (text_starts_with(name, ".L") || text_starts_with(name, "$xrv"))

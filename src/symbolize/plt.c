@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/hash.h"
+#include "object/elf_symtab.h"
 #include "symbolize/spelling.h"
 
 static const char *const section_names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};

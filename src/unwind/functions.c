@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "base/sort.h"
+#include "object/elf_symtab.h"
 #include "unwind/rule.h"
 
 // These have no unwind data, or data that does not say what they are.

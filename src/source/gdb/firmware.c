@@ -3,6 +3,8 @@
 #include <elf.h>
 #include <inttypes.h>
 
+#include "object/elf_symtab.h"
+
 enum {
 	PIECE_SIZE = 1000,
 	MOST_PIECES = 32,

@@ -24,7 +24,7 @@ static const char *made_up_name(struct perf_metadata *meta, const struct perf_at
 			    attr->config);
 }
 
-struct pm_error *perf_metadata_add_id(struct perf_metadata *meta, uint32_t event, uint64_t id)
+static struct pm_error *add_id(struct perf_metadata *meta, uint32_t event, uint64_t id)
 {
 	if (id_map_get(&meta->event_of_id, id) == NO_ID)
 		TRY_ALLOC(id_map_set(&meta->event_of_id, id, event) &&
@@ -42,7 +42,7 @@ struct pm_error *perf_metadata_add_event(struct perf_metadata *meta, struct byte
 	TRY_ALLOC(event.name = made_up_name(meta, &event.attr));
 	TRY_ALLOC(vec_push(&meta->events, event));
 	for (struct cursor c = cursor_over(ids, meta->swap); cursor_left(&c) >= sizeof(uint64_t);)
-		TRY(perf_metadata_add_id(meta, meta->events.count - 1, cursor_u64(&c)));
+		TRY(add_id(meta, meta->events.count - 1, cursor_u64(&c)));
 	return NULL;
 }
 
@@ -124,7 +124,7 @@ struct pm_error *perf_metadata_apply(struct perf_metadata *meta, uint32_t type, 
 		while (first-- && cursor_left(&c) >= 2 * sizeof(uint64_t)) {
 			uint64_t event = cursor_u64(&c), id = cursor_u64(&c);
 			if (event < meta->events.count)
-				TRY(perf_metadata_add_id(meta, event, id));
+				TRY(add_id(meta, event, id));
 		}
 		return NULL;
 	default:

@@ -64,7 +64,7 @@ const struct build_id *perf_metadata_build_id(const struct perf_metadata *meta, 
 
 struct pm_error *perf_metadata_add_event(struct perf_metadata *meta, struct bytes attr,
 					 struct bytes ids);
-struct pm_error *perf_metadata_add_id(struct perf_metadata *meta, uint32_t event, uint64_t id);
+
 struct pm_error *perf_metadata_add_build_id(struct perf_metadata *meta, uint16_t misc,
 					    struct bytes body);
 

@@ -157,6 +157,7 @@ struct pm_error *frame_lines_stack(struct frame_lines *lines, const id_vec *rows
 		TRY(locate(lines, rows->at + start, end - start, &location));
 		stack_path_add(&lines->path, location);
 	}
+	stack_path_fetch_slots(&lines->path, profile);
 	TRY_ID(*ret = stack_path_intern(&lines->path, profile));
 	return NULL;
 }

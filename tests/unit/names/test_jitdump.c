@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "../harness.h"
 
 #include "base/writer.h"
 #include "symbolize/jitdump.h"

@@ -1,5 +1,5 @@
 // Both structures are checked against a search through all ranges.
-#include "harness.h"
+#include "../harness.h"
 
 #include "symbolize/range_history.h"
 

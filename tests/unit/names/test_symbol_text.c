@@ -1,4 +1,4 @@
-#include "harness.h"
+#include "../harness.h"
 
 #include "symbolize/perf_map.h"
 #include "symbolize/symbol_text.h"

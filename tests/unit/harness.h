@@ -1,4 +1,4 @@
-// What the unit tests of names share.
+// What the unit tests share.
 #pragma once
 
 #include <setjmp.h>
