@@ -18,7 +18,7 @@ for i in range(12000):
 """
 RUST_FLAGS = {
     "rust": [],
-    "rust_v0": ["-Csymbol-mangling-version=v0", "-Csplit-debuginfo=packed"],
+    "rust_v0": ["-Csymbol-mangling-version=v0", "-Csplit-debuginfo=packed", "-Zunstable-options"],
 }
 
 
@@ -38,8 +38,10 @@ def recording(request, tmp_path_factory):
     elif request.param == "cpp":
         compile_program(*command, SOURCES / "containers.cc", "-O2", "-g", compiler="g++")
     else:
-        flags = ["-O", "-g", *RUST_FLAGS[request.param]]
-        compile_program(*command, SOURCES / "containers.rs", *flags, compiler="rustc")
+        need("rustc")
+        flags = ["-O", "-g", *RUST_FLAGS[request.param], "-o", command[0]]
+        # Debian 12's rustc calls split debug info unstable.
+        run("env", "RUSTC_BOOTSTRAP=1", "rustc", SOURCES / "containers.rs", *flags)
     data = directory / "perf.data"
     return record(data, command, "-e", "cpu-clock:u", "-F", "9001"), command[0]
 

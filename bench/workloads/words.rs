@@ -26,5 +26,5 @@ fn main() {
     while start.elapsed().as_secs_f64() < seconds {
         total += rank(&make_words(total as u64));
     }
-    std::hint::black_box(total);
+    eprintln!("{total}");
 }

@@ -13,5 +13,5 @@ fn main() {
     let mut groups = BTreeMap::new();
     fill(&mut groups);
     groups.values_mut().for_each(|group| group.sort());
-    std::hint::black_box(groups);
+    println!("{}", groups.values().map(|group| group[0] as u64).sum::<u64>());
 }
