@@ -2,11 +2,12 @@
 
 import json
 import re
+import struct
 import subprocess
 
 import pytest
-from perfdata import DWARF, Event, Recording
-from support import compile_program, need, profmill, run
+from perfdata import CHAINS, DWARF, USER, Event, Recording
+from support import compile_program, fold, need, profmill, run
 
 X = [f"x{number}" for number in range(32)]
 # The compiler's triple, QEMU, and gdb's names of the registers in perf's order.
@@ -107,3 +108,36 @@ def test_every_instruction_unwinds_to_main(arch, flags, tmp_path):
     wrong = [line for line in lines if not re.match(CHAIN, line)]
     # ARM's tables do not describe the instruction that takes sp back from the frame pointer.
     assert sum(int(line.split()[-1]) for line in wrong) <= (arch == "armv7l"), text
+
+
+def walk_frame_pointers(registers, stack):
+    """As the kernel does for -g."""
+    pointer, sp = registers[29], registers[31]
+    while 0 <= pointer - sp <= len(stack) - 16:
+        pointer, link = struct.unpack_from("<QQ", stack, pointer - sp)
+        yield link
+
+
+def test_the_link_register_gives_a_leaf_its_caller(tmp_path):
+    triple, qemu, names = CPUS["aarch64"]
+    flags = ("-O2", "-g", "-static")
+    program = compile_program(tmp_path / "app", "stepped.c", *flags, compiler=f"{triple}-gcc")
+    whole = Recording(Event(fields=DWARF, regs_mask=2 ** len(names) - 1), arch="aarch64")
+    chained = Recording(Event(fields=(*CHAINS, "regs"), regs_mask=1 << 30), arch="aarch64")
+    for recording in (whole, chained):
+        recording.comm("app")
+        recording.map_elf(program)
+    for pc, registers, stack in stops_of(program, qemu, names, tmp_path):
+        stack = bytes.fromhex(stack)
+        whole.sample(pc, regs=registers, stack=stack)
+        chained.sample(
+            pc, regs=[registers[30]], callchain=[USER, pc, *walk_frame_pointers(registers, stack)]
+        )
+    expected, found = (
+        fold(recording.write(tmp_path / "data"), "--weight", "samples")
+        for recording in (whole, chained)
+    )
+    leaves = [stack for stack in expected if stack[-1] == "compare"]
+    assert leaves and all(found[stack] == expected[stack] for stack in leaves)
+    # Nothing shows the few instructions between saving the register and linking the record.
+    assert sum((expected - found).values()) < 0.08 * sum(expected.values())

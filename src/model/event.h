@@ -63,6 +63,7 @@ struct stack_evidence {
 	uint32_t depth_limit;	   // a chain of this many frames was cut by the recorder; or 0
 	uint32_t repaired;	   // how many outermost frames an earlier run inferred
 	bool callers_are_exact;	   // the recorder has moved return addresses back
+	uint64_t link; // the user's link register, if the chain may lack a leaf's caller; or 0
 	const struct user_state *user; // if the user part is yet to be unwound
 };
 

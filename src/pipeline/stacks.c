@@ -93,6 +93,30 @@ static struct pm_error *unwind_user_part(struct stack_builder *builder,
 	return NULL;
 }
 
+// A function that has not saved its return address has no frame record, so a walk by frame pointers
+// skips its caller.
+static struct pm_error *add_leaf_caller(struct stack_builder *builder,
+					const struct stack_evidence *evidence)
+{
+	const struct arch *arch = builder->sites.arch = evidence->arch;
+	raw_frame_vec *frames = &builder->frames;
+	size_t leaf = 0;
+	while (leaf < frames->count && frames->at[leaf].flags)
+		leaf++;
+	if (leaf == frames->count)
+		return NULL;
+	const struct rule *rule;
+	TRY(builder->sites.code.find_rule(&builder->sites.code, frames->at[leaf].pc, &rule));
+	if (!rule_returns_by_link(rule, arch))
+		return NULL;
+	TRY_ALLOC(vec_reserve(frames, frames->count + 1));
+	struct raw_frame *caller = &frames->at[leaf + 1];
+	memmove(caller + 1, caller, (frames->count++ - leaf - 1) * sizeof(*caller));
+	*caller = (struct raw_frame){.pc = arch_code_address(arch, evidence->link),
+				     .flags = FRAME_RETURN};
+	return NULL;
+}
+
 static struct pm_error *gather_frames(struct stack_builder *builder, struct event *event)
 {
 	const struct stack_evidence *evidence = &event->evidence;
@@ -101,6 +125,8 @@ static struct pm_error *gather_frames(struct stack_builder *builder, struct even
 	TRY(expand_chain(frames, evidence));
 	if (frames->count == evidence->depth_limit && frames->count && sample->end == END_UNKNOWN)
 		sample->end = END_DEPTH_LIMIT;
+	if (UNLIKELY(evidence->link))
+		TRY(add_leaf_caller(builder, evidence));
 	struct raw_frame sampled = {.pc = sample->ip, .flags = context_flags(evidence->context)};
 	if (!frames->count && evidence->context != CONTEXT_USER)
 		TRY_ALLOC(vec_push(frames, sampled));
@@ -149,7 +175,8 @@ static struct hash128 hash_chain(const struct sites *sites, const struct event *
 		id_pair(evidence->repaired,
 			evidence->depth_limit << 16 | event->sample.end << 2 | evidence->context);
 	return hash_bytes_wide(evidence->chain.data, evidence->chain.size,
-			       hash_pair(spaces, traits) + event->sample.ip);
+			       hash_pair(spaces, traits) +
+				       hash_pair(event->sample.ip, evidence->link));
 }
 
 static size_t first_slot(const struct chain_table *table, uint64_t hash)

@@ -110,3 +110,9 @@ enum frame_pointer_use rule_frame_pointer_use(const struct rule *rule)
 		       ? FRAME_POINTER_OMITTED
 		       : FRAME_POINTER_UNKNOWN;
 }
+
+bool rule_returns_by_link(const struct rule *rule, const struct arch *arch)
+{
+	return (rule->kind == RULE_PLAIN || rule->kind == RULE_GENERAL) &&
+	       rule->return_column == arch->link && !(rule->recovered & register_bit(arch->link));
+}

@@ -34,6 +34,9 @@ enum frame_pointer_use {
 
 enum frame_pointer_use rule_frame_pointer_use(const struct rule *rule);
 
+// Whether the return address is known to be still in the link register.
+bool rule_returns_by_link(const struct rule *rule, const struct arch *arch);
+
 // The stack being walked.
 struct memory {
 	uint64_t base; // the address of the window's first byte

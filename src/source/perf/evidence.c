@@ -121,6 +121,18 @@ static void read_user_state(struct evidence_reader *reader, const struct perf_at
 	event->evidence.user = &reader->user;
 }
 
+// With -g on AArch64, perf records this one register.
+static uint64_t read_link(const struct evidence_reader *reader, const struct perf_attr *attr,
+			  const struct perf_sample *sample)
+{
+	struct registers registers = {0};
+	if (reader->arch == &arch_aarch64 && sample->user_registers.abi == ABI_64)
+		registers_from_perf(reader->arch, attr->user_registers,
+				    sample->user_registers.values.data, reader->meta->swap,
+				    &registers);
+	return registers.value[arch_aarch64.link];
+}
+
 static uint32_t depth_limit(struct evidence_reader *reader, const struct perf_attr *attr,
 			    const struct perf_sample *sample)
 {
@@ -159,6 +171,8 @@ struct pm_error *evidence_read(struct evidence_reader *reader, const struct perf
 		return read_branch_calls(reader, sample, &event->evidence);
 	if (attr->sample_type & SAMPLE_STACK_USER && attr->sample_type & SAMPLE_REGS_USER)
 		read_user_state(reader, attr, sample, event);
+	else if (UNLIKELY(sample->fields & SAMPLE_REGS_USER) && sample->chain.count)
+		event->evidence.link = read_link(reader, attr, sample);
 	return NULL;
 }
 
