@@ -61,6 +61,18 @@ def test_missing_frame_pointers_and_symbols(tmp_path):
     assert set(causes(record(tmp_path / "data", [program, 50], *DWARF))[0]) == {"no-symbols"}
 
 
+@pytest.mark.parametrize("level, skipping", [("-O0", 0), ("-O1", 1)])
+def test_a_leaf_without_a_frame_is_noted(level, skipping, tmp_path):
+    flags = (level, "-fno-omit-frame-pointer", "-momit-leaf-frame-pointer" if skipping else "-g")
+    program = compile_program(tmp_path / "split", "split.c", *flags)
+    data = record(tmp_path / "data", [program, 100], "-e", "cpu-clock:u", "-g")
+    found, report = causes(data)
+    assert found == {}
+    assert report["skip_a_caller"] / report["samples"] == pytest.approx(skipping, abs=0.04)
+    assert share(fold(data), lambda stack: "work" in stack) == pytest.approx(1 - skipping, abs=0.04)
+    assert ("direct caller" in profmill("doctor", data).stdout) == bool(skipping)
+
+
 def test_faults_of_the_recording_itself(tmp_path):
     recording = Recording(Event(fields=PLAIN))
     recording.add(2, "QQ", 1, 42)

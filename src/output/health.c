@@ -179,6 +179,30 @@ static struct pm_error *judge_chain(struct assessor *assessor, uint32_t stack, u
 	return NULL;
 }
 
+// On x86 the kernel finds no trace of the caller of a function that has no frame record.
+static struct pm_error *check_leaf(struct assessor *assessor, const struct tally_entry *entry)
+{
+	struct workspace *workspace = assessor->workspace;
+	const struct profile *profile = &workspace->profile;
+	struct stack leaf = profile->stacks.at[entry->stack];
+	while (leaf.caller != NO_ID && !(assessor->of_location[leaf.location] & IS_USER))
+		leaf = profile->stacks.at[leaf.caller];
+	if (!assessor->arch || assessor->arch->link != NO_REGISTER || leaf.caller == NO_ID ||
+	    leaf.caller == EMPTY_STACK)
+		return NULL;
+	// Chains from the CPU's branch record have exact addresses, and skip nothing.
+	struct location location = profile->locations.at[leaf.location];
+	if (location.flags ||
+	    profile->locations.at[profile->stacks.at[leaf.caller].location].flags != FRAME_RETURN)
+		return NULL;
+	const struct rule *rule;
+	TRY(unwinder_rule(workspace->unwinder, assessor->arch, location.module, location.address,
+			  &rule));
+	if (rule_frame_pointer_use(rule) == FRAME_POINTER_OMITTED)
+		assessor->health->skip_a_caller += entry->count;
+	return NULL;
+}
+
 // Blames the modules of the unnamed frames, as far out as the program's own frames go.
 static struct pm_error *blame_names(struct assessor *assessor, const struct tally_entry *entry)
 {
@@ -212,6 +236,8 @@ static struct pm_error *assess_entry(struct assessor *assessor, const struct tal
 		 assessor->of_location[profile->stacks.at[entry->stack].location] & IS_UNNAMED);
 	if (is_unnamed && assessor->with_blames)
 		TRY(blame_names(assessor, entry));
+	if (assessor->with_blames && entry->end == END_UNKNOWN && cause == CAUSE_NONE)
+		TRY(check_leaf(assessor, entry));
 	health->knows_ends |= entry->end != END_UNKNOWN;
 	health->complete += cause == CAUSE_NONE ? entry->count : 0;
 	health->repaired += traits & HAS_REPAIRED ? entry->count : 0;

@@ -22,9 +22,10 @@ struct blame {
 struct health {
 	bool knows_ends; // false if the input cannot tell whole stacks from cut ones
 	uint64_t complete, repaired;
-	uint64_t cut;	   // not complete, although a call graph was recorded
-	uint64_t unnamed;  // with a frame that has no name; start-up code does not count
-	uint64_t affected; // cut, or unnamed, or both
+	uint64_t cut;		// not complete, although a call graph was recorded
+	uint64_t unnamed;	// with a frame that has no name; start-up code does not count
+	uint64_t affected;	// cut, or unnamed, or both
+	uint64_t skip_a_caller; // -g chains whose leaf has no frame; counted only with blames
 	uint64_t of_cause[CAUSE_COUNT];
 	VEC(struct blame) blames; // by cause and module, if asked for
 };

@@ -6,7 +6,8 @@
 #include "output/formats.h"
 
 enum {
-	TEXT_WIDTH = 96
+	TEXT_WIDTH = 96,
+	NOTED_PERCENT = 5,
 };
 
 // Breaks lines at blanks, and keeps each one's indentation.
@@ -70,7 +71,14 @@ static void write_report(struct writer *out, const struct diagnosis *diagnosis)
 		write_char(out, '\n');
 		write_wrapped(out, text_of(finding->advice));
 	}
-	if (!diagnosis->findings.count)
+	double skipping = percent(diagnosis->health.skip_a_caller, diagnosis->summary->samples);
+	if (skipping >= NOTED_PERCENT)
+		write_format(out,
+			     "\nIn %.0f%% of the samples, the running function has no frame of its "
+			     "own, so -g skipped its\ndirect caller. Self costs are right. "
+			     "--call-graph dwarf gives those callers too.\n",
+			     skipping);
+	else if (!diagnosis->findings.count)
 		write_string(out, "\nNothing needs fixing.\n");
 	vec_each(finding, &diagnosis->minor)
 		write_format(out, "%s %s (%s)",
@@ -111,6 +119,7 @@ static void write_json_report(struct writer *out, const struct diagnosis *diagno
 	json_uint(&json, "samples", diagnosis->summary->samples);
 	json_uint(&json, "complete", diagnosis->health.complete);
 	json_uint(&json, "repaired", diagnosis->health.repaired);
+	json_uint(&json, "skip_a_caller", diagnosis->health.skip_a_caller);
 	json_bool(&json, "knows_ends", diagnosis->health.knows_ends);
 	json_uint(&json, "frames", diagnosis->frames);
 	json_uint(&json, "named_frames", diagnosis->named_frames);
