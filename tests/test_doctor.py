@@ -4,7 +4,7 @@ import re
 
 import pytest
 from perfdata import PLAIN, Event, Recording
-from support import compile_program, fold, profmill, profmill_json, record, share
+from support import compile_program, fold, need, profmill, profmill_json, record, run, share
 
 DWARF = ("-e", "cpu-clock:u", "--call-graph", "dwarf", "-m", "8M")
 
@@ -71,6 +71,17 @@ def test_a_leaf_without_a_frame_is_noted(level, skipping, tmp_path):
     assert report["skip_a_caller"] / report["samples"] == pytest.approx(skipping, abs=0.04)
     assert share(fold(data), lambda stack: "work" in stack) == pytest.approx(1 - skipping, abs=0.04)
     assert ("direct caller" in profmill("doctor", data).stdout) == bool(skipping)
+
+
+def test_go_keeps_frames_that_its_tables_do_not_show(tmp_path):
+    need("go")
+    (tmp_path / "app.go").write_text(
+        "package main\n"
+        "func main() { n := 1; for i := 0; i < 1e8; i++ { n = n*n + i }; println(n) }\n"
+    )
+    run("go", "build", "app.go", cwd=tmp_path)
+    _, report = causes(record(tmp_path / "data", [tmp_path / "app"], "-e", "cpu-clock:u", "-g"))
+    assert report["skip_a_caller"] < 0.1 * report["samples"]
 
 
 def test_faults_of_the_recording_itself(tmp_path):

@@ -199,6 +199,9 @@ static struct pm_error *draft_without_eh_frame(struct drafter *d, enum unwind_me
 		 !(uses_tables && draft_from_exidx(d)) && draft_from_code(d) == PLACE_UNKNOWN)
 		draft_guess(d);
 	d->draft->flags |= d->function.rule_flags;
+	// Every Go function that has a frame keeps a frame pointer.
+	if (tables->is_go && d->draft->cfa.offset > d->arch->word_size)
+		d->draft->flags |= RULE_HIDES_RECORD;
 
 	// A return address may be planted at the very start of a function that ends a thread.
 	symbol = function_table_find(&tables->functions, d->address + 1);

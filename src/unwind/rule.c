@@ -106,7 +106,8 @@ enum frame_pointer_use rule_frame_pointer_use(const struct rule *rule)
 		return FRAME_POINTER_OUTERMOST;
 	if (rule->flags & RULE_HAS_RECORD)
 		return FRAME_POINTER_KEPT;
-	return rule->kind == RULE_PLAIN && !(rule->flags & RULE_FROM_INSTRUCTIONS)
+	return rule->kind == RULE_PLAIN &&
+			       !(rule->flags & (RULE_FROM_INSTRUCTIONS | RULE_HIDES_RECORD))
 		       ? FRAME_POINTER_OMITTED
 		       : FRAME_POINTER_UNKNOWN;
 }

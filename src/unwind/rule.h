@@ -26,6 +26,7 @@ enum rule_flags {
 	RULE_AFTER_CALL = 16,	  // the next address follows a call
 	RULE_CODE_UNSEEN = 32,	  // whether it does cannot be told
 	RULE_FROM_INSTRUCTIONS = 64, // read off the code, not from a table
+	RULE_HIDES_RECORD = 128,     // it keeps a frame record that its table does not mention
 };
 
 // How to get a register's value in the caller.

@@ -62,6 +62,7 @@ struct pm_error *tables_load(struct tables *tables)
 	struct elf_file *elf = tables->elf;
 	struct cfi *cfi = &tables->eh_frame;
 	tables->exidx = exidx_of(elf);
+	tables->is_go = elf_file_find_section(elf, ".go.buildinfo");
 	TRY(tolerate(tables, read_section(elf, ".eh_frame", &cfi->section)));
 	vec_each(segment, &elf->segments) {
 		if (segment->type != PT_GNU_EH_FRAME)

@@ -13,6 +13,7 @@ struct tables {
 	struct elf_file *elf;
 	struct cfi eh_frame;
 	struct exidx exidx;
+	bool is_go;
 
 	bool has_debug_frame, has_functions; // whether they have been loaded
 	struct cfi debug_frame;

@@ -142,9 +142,13 @@ static struct pm_error *write_module(struct writer *out, struct workspace *works
 		uint32_t function = blame->location == NO_ID
 					    ? NO_ID
 					    : profile_frames(profile, blame->location)->function;
-		if (function != NO_ID && !profile->functions.at[function].is_unnamed)
-			write_line(out, "first seen in ",
-				   profile_function_name(profile, function).at);
+		if (function == NO_ID || profile->functions.at[function].is_unnamed)
+			return NULL;
+		struct text name = profile_function_name(profile, function);
+		write_line(out, "first seen in ", name.at);
+		if (text_starts_with(name, "runtime."))
+			write_line(out, "",
+				   "Fix: Go changes stacks here, which only -g can follow.");
 		return NULL;
 	}
 	enum names_outcome outcome = symbolizer_outcome(workspace->symbolizer, blame->module);
