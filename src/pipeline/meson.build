@@ -4,6 +4,7 @@ library_sources += files(
   'filter.c',
   'job.c',
   'lookahead.c',
+  'mapping_tree.c',
   'repair.c',
   'run.c',
   'sites.c',

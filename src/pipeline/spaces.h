@@ -1,23 +1,23 @@
 // Who has what mapped, at the present point of a recording.
 //
-// A forked process shares its parent's list until one of them changes it. Each state of a list has
-// a generation of its own, so what was worked out for an address holds while that stays the same.
+// Each state of a space has a generation of its own, so what was worked out for an address holds
+// while that stays the same.
 #pragma once
 
-#include "base/error.h"
 #include "base/hash.h"
-#include "model/event.h"
 #include "model/profile.h"
+#include "pipeline/mapping_tree.h"
 
 struct address_space {
-	struct mapping_list *mappings; // NULL if there are none
+	struct mapping_tree mappings;
 	// A sample inside exec still has the old program's user frames.
-	struct mapping_list *before_exec;
+	struct mapping_tree before_exec;
 	uint32_t generation;
 	bool has_jitdump;
 };
 
 struct address_spaces {
+	struct mapping_pool pool;
 	struct address_space kernel;
 	struct mapping kernel_image; // kept apart, since old recordings let it cover the modules
 	VEC(struct address_space) processes;

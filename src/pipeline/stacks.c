@@ -229,7 +229,7 @@ struct pm_error *stack_builder_foresee(struct stack_builder *builder, const stru
 		return NULL;
 	TRY(enter(sites, event));
 	// In these, one sample can change what the next one's addresses mean.
-	if (sites->space->has_jitdump || sites->space->before_exec)
+	if (sites->space->has_jitdump || sites->space->before_exec.root)
 		return NULL;
 	key->hash = hash_chain(sites, event);
 	key->state = CHAIN_HASHED;

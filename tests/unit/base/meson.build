@@ -1,1 +1,1 @@
-unit_tests += files('test_containers.c', 'test_stacks.c')
+unit_tests += files('test_containers.c', 'test_mappings.c', 'test_stacks.c')
