@@ -21,6 +21,8 @@ add_project_arguments(
     '-Wvla',
     '-Wno-missing-field-initializers',
     '-Wno-unused-parameter',
+    # Newer libraries deprecate functions for which older ones have no replacement.
+    '-Wno-error=deprecated-declarations',
   ),
   language: 'c',
 )
