@@ -27,6 +27,7 @@ void profile_deinit(struct profile *profile)
 	index_deinit(&profile->function_index);
 	index_deinit(&profile->stack_index);
 	index_deinit(&profile->thread_index);
+	index_deinit(&profile->kind_index);
 }
 
 const char *profile_keep(struct profile *profile, struct text text)
@@ -138,15 +139,24 @@ uint32_t profile_thread(struct profile *profile, struct thread thread)
 
 uint32_t profile_kind(struct profile *profile, struct event_kind kind)
 {
-	for (uint32_t id = profile->first_kind; id < profile->kinds.count; id++) {
+	struct probe probe =
+		index_probe(&profile->kind_index, hash_bytes(kind.name, strlen(kind.name), 0));
+	for (uint32_t id; (id = index_next(&profile->kind_index, &probe)) != NO_ID;) {
 		if (strcmp(profile->kinds.at[id].name, kind.name) == 0)
 			return id;
 	}
 	if (!kind.family)
 		kind.family = kind.name;
 	bool added = keep_in_place(profile, &kind.name) && keep_in_place(profile, &kind.unit) &&
-		     keep_in_place(profile, &kind.family) && vec_push(&profile->kinds, kind);
+		     keep_in_place(profile, &kind.family) && vec_push(&profile->kinds, kind) &&
+		     index_add(&profile->kind_index, &probe, profile->kinds.count - 1);
 	return added ? profile->kinds.count - 1 : NO_ID;
+}
+
+void profile_begin_kinds(struct profile *profile, uint32_t first)
+{
+	profile->kinds.count = profile->first_kind = first;
+	index_deinit(&profile->kind_index);
 }
 
 uint32_t profile_unnamed_function(struct profile *profile, uint32_t module)

@@ -119,6 +119,7 @@ struct profile {
 
 	struct arena storage; // for anything that should last as long as the profile
 	struct index module_index, location_index, function_index, stack_index, thread_index;
+	struct index kind_index; // from first_kind on
 };
 
 struct pm_error *profile_init(struct profile *profile);
@@ -140,6 +141,9 @@ uint32_t profile_thread(struct profile *profile, struct thread thread);
 
 // Kinds of one input are equal if their names are. Strings are copied; a NULL family is the name.
 uint32_t profile_kind(struct profile *profile, struct event_kind kind);
+
+// An input starts, or starts again, and its kinds will be those from FIRST on.
+void profile_begin_kinds(struct profile *profile, uint32_t first);
 
 // The function that stands for all code without a name in MODULE.
 uint32_t profile_unnamed_function(struct profile *profile, uint32_t module);

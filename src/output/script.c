@@ -20,6 +20,7 @@ struct script {
 	struct writer cache;
 	VEC(struct piece) of_location[2], of_thread[2]; // without and with a call chain
 	VEC(struct piece) of_kind;
+	size_t kinds_measured, widest_kind;
 	struct sample held[HELD_SAMPLES];
 	uint32_t fetched[HELD_SAMPLES]; // how far out each one's stack has been asked for
 	size_t taken, written;
@@ -87,13 +88,15 @@ static void write_thread(struct writer *out, const struct output *output, uint32
 		write_format(out, " %5d ", thread->tid);
 }
 
-static void write_kind(struct writer *out, const struct profile *profile, uint32_t id)
+static void write_kind(struct script *script, const struct profile *profile, uint32_t id)
 {
+	struct writer *out = &script->cache;
 	struct text name = text_of(profile->kinds.at[id].name);
-	size_t widest = 0;
-	vec_each(kind, &profile->kinds)
-		widest = MAX(widest, printable_width(text_of(kind->name)));
-	write_repeated(out, ' ', widest - printable_width(name));
+	while (script->kinds_measured < profile->kinds.count) {
+		struct text other = text_of(profile->kinds.at[script->kinds_measured++].name);
+		script->widest_kind = MAX(script->widest_kind, printable_width(other));
+	}
+	write_repeated(out, ' ', script->widest_kind - printable_width(name));
 	write_printable(out, name);
 	write_string(out, ": ");
 }
@@ -158,7 +161,7 @@ static struct pm_error *write_header(struct output *output, const struct sample 
 	}
 	if (UNLIKELY(!kind->length)) {
 		size_t start = script->cache.size;
-		write_kind(&script->cache, &output->workspace->profile, sample->kind);
+		write_kind(script, &output->workspace->profile, sample->kind);
 		TRY(seal(script, kind, start));
 	}
 	copy_piece(output->out, script, *thread);

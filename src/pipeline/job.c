@@ -124,7 +124,7 @@ static struct pm_error *prepare_repair(struct job *job, const struct source_form
 	address_spaces_clear(&job->stacks.sites.spaces);
 	job->stacks.repair = REPAIR_APPLYING;
 	job->workspace.profile.origin = before;
-	job->workspace.profile.kinds.count = job->workspace.profile.first_kind;
+	profile_begin_kinds(&job->workspace.profile, job->workspace.profile.first_kind);
 	input->notes = notes;
 	if (!input->is_directory)
 		input_seek(input, 0);
@@ -141,7 +141,7 @@ struct pm_error *job_open_input(struct job *job)
 	TRY(name_input(job, job->input->name));
 	const struct source_format *format;
 	TRY(source_format_find(job->input, job->options.source.from, &format));
-	profile->first_kind = profile->kinds.count;
+	profile_begin_kinds(profile, profile->kinds.count);
 	profile->origin.format = format->name;
 	profile->origin.has_addresses = profile->origin.has_times = profile->origin.has_cpus =
 		false;
