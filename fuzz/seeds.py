@@ -47,7 +47,12 @@ def perf() -> Iterator[bytes]:
 
 
 def programs(folder: Path) -> Iterator[bytes]:
-    small = ("-O2", "-nostdlib", "-emain", "-Wl,-z,noseparate-code,--unresolved-symbols=ignore-all")
+    small = (
+        "-O2",
+        "-nostdlib",
+        "-Wl,-emain",
+        "-Wl,-z,noseparate-code,--unresolved-symbols=ignore-all",
+    )
     for compiler, flags in (
         ("gcc", "-g"),
         ("gcc", "-gdwarf-2 -gz"),

@@ -40,7 +40,7 @@ class Server:
     corrupts: bool = False  # every tenth reply, once
     ram: tuple = ()
     bad_address: str = "E01"
-    while_running: str = "serve"  # or "wait"
+    while_running: str = "serve"  # or "wait", or "halt" without a word
     interrupt_signal: int = 2
     prefix: str = ""  # of thread ids
     threads: dict = field(default_factory=lambda: {1: ""})  # descriptions by id
@@ -84,6 +84,9 @@ class Server:
             packet = b"".join(iter(lambda: stream.read(1) or b"#", b"#")).decode()
             stream.read(1), stream.read(1)
             self.log.append(packet)
+            if self.running and self.while_running == "halt":
+                self.running = False
+                return
             if not self.skips_acks:
                 self.connection.sendall(b"+")
             if self.running and self.while_running == "wait":

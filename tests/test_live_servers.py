@@ -104,7 +104,9 @@ def test_cores_as_threads_and_as_ports(frozen):
     assert first.running and second.running and abs(first.halts - second.halts) <= 1
 
 
-@pytest.mark.parametrize("while_running, control", [("serve", 1), ("serve", 1 << 24), ("wait", 1)])
+@pytest.mark.parametrize(
+    "while_running, control", [("serve", 1), ("serve", 1 << 24), ("wait", 1), ("halt", 1)]
+)
 def test_pcsr_is_used_where_it_can_be_and_restored(while_running, control, frozen):
     with serve(frozen, while_running=while_running) as server:
         server.memory.update(

@@ -71,7 +71,7 @@ static inline struct instruction instruction_transfer(bool is_load, uint32_t mas
 				       .base = base,
 				       .offset = offset,
 				       .writeback = writeback};
-	for (; mask; mask &= mask - 1)
+	for (; mask && transfer.count < sizeof(transfer.list); mask &= mask - 1)
 		transfer.list[transfer.count++] = __builtin_ctz(mask);
 	return transfer;
 }

@@ -37,7 +37,8 @@ struct pm_error *pcsr_restore(struct pcsr *pcsr, struct session *session)
 	return pcsr->has_enabled_trace ? switch_trace(pcsr, session, false) : NULL;
 }
 
-// QEMU halts at the first byte and drops the packet. pyOCD answers only after the next stop.
+// QEMU halts at the first byte and drops the packet, and newer versions do not even report the
+// stop. pyOCD answers only after the next stop.
 static struct pm_error *read_while_running(struct pcsr *pcsr, struct session *session)
 {
 	struct text reply;
@@ -53,9 +54,14 @@ static struct pm_error *read_while_running(struct pcsr *pcsr, struct session *se
 				  hex_decode(reply, word, 4) == 4 && load_u32(word, false);
 		return NULL;
 	}
-	bool is_ours;
+	if (!is_stop) {
+		session->may_be_halted = true;
+		TRY(link_interrupt(&session->link));
+		TRY(link_receive(&session->link, monotonic_ns() + TRIAL, false, &reply));
+		TRY(reply.at ? session_take_stop(session, reply, &is_stop) : NULL);
+	}
 	if (!is_stop)
-		TRY(session_halt(session, &is_ours));
+		TRY(session_ask_for_stop(session));
 	return link_receive(&session->link, monotonic_ns() + TRIAL / 4, false, &reply);
 }
 

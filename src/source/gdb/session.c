@@ -122,14 +122,19 @@ static struct pm_error *negotiate(struct session *session)
 	return NULL;
 }
 
+struct pm_error *session_ask_for_stop(struct session *session)
+{
+	TRY(link_send(&session->link, "?"));
+	return await_stop(session);
+}
+
 struct pm_error *session_open(struct session *session)
 {
 	if (session->link.fd < 0)
 		TRY(link_connect(&session->link));
 	session->may_be_halted = true; // servers halt the target on connecting
 	TRY(negotiate(session));
-	TRY(link_send(&session->link, "?"));
-	return await_stop(session);
+	return session_ask_for_stop(session);
 }
 
 // Not by detaching, after which OpenOCD and probe-rs leave the target halted.

@@ -41,6 +41,9 @@ const char *session_format_thread(const struct session *session, uint64_t thread
 
 struct pm_error *session_resume(struct session *session);
 
+// For a target that has halted without saying so.
+struct pm_error *session_ask_for_stop(struct session *session);
+
 // Lets the target run until DEADLINE, a signal, or a stop of its own, which sets may_be_halted.
 struct pm_error *session_wait(struct session *session, uint64_t deadline);
 
