@@ -34,15 +34,9 @@ def make_traces(bench: Bench, count: int) -> tuple[Path, Path]:
         with redox.open("w") as text, harvey.open("wb") as binary:
             for number in range(count):
                 stack = [BASE + int(rng.random() * SYMBOLS * SYMBOL_SIZE) for _ in range(8)]
-                text.write(
-                    "init"
-                    f" {number % 4:x} {number * 10**6:x} {' '.join(f'{pc:x}' for pc in stack)}\n"
-                )
-                binary.write(
-                    struct.pack(
-                        "<BBHHBBQ8Q", 8, 0, number % 4, 0, 1, 0xEE, number * 10**6, *stack
-                    )
-                )
+                cpu, time = number % 4, number * 10**6
+                text.write(f"init {cpu:x} {time:x} {' '.join(f'{pc:x}' for pc in stack)}\n")
+                binary.write(struct.pack("<BBHHBBQ8Q", 8, 0, cpu, 0, 1, 0xEE, time, *stack))
     return redox, harvey
 
 

@@ -36,7 +36,7 @@ def test_three_planted_faults(faults, tmp_path):
     assert len(warnings) == 1 and "doctor" in warnings[0]
     profmill("doctor", data, "--min-complete", 50, status=3)
 
-    compile_program(library, "faults.c", "-O1", "-DLIBRARY", "-shared", "-fPIC")
+    compile_program(library, "faults.c", "-O0", "-DLIBRARY", "-shared", "-fPIC")
     assert "build-id-mismatch" in causes(data)[0] and not any(
         "in_library" in stack for stack in fold(data)
     )

@@ -45,10 +45,10 @@ struct register_order {
 	size_t count;
 };
 
-#define REGISTER_ORDER(array) \
-	{ \
-		array, ARRAY_SIZE(array) \
-	}
+// Versions of the formatter disagree on this line.
+// clang-format off
+#define REGISTER_ORDER(array) {array, ARRAY_SIZE(array)}
+// clang-format on
 
 struct register_name {
 	const char *name;

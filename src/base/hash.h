@@ -18,6 +18,10 @@ static inline uint64_t hash_pair(uint64_t a, uint64_t b)
 	return ((uint64_t)product ^ (uint64_t)(product >> 64)) * 0xff51afd7ed558ccd;
 }
 
+struct index_slot {
+	uint32_t tag, id;
+};
+
 // An index over rows that live elsewhere. It keeps ids and the top half of their hashes, so the
 // caller compares the candidates:
 //
@@ -27,9 +31,7 @@ static inline uint64_t hash_pair(uint64_t a, uint64_t b)
 //			return id;
 //	index_add(&index, &probe, new_id);
 struct index {
-	struct index_slot {
-		uint32_t tag, id;
-	} * slots;
+	struct index_slot *slots;
 	size_t count, capacity; // the capacity is 0 or a power of two
 };
 
@@ -82,12 +84,14 @@ MUST_CHECK static inline bool index_add(struct index *index, const struct probe 
 
 void index_deinit(struct index *index);
 
+struct __attribute__((packed, aligned(4))) id_map_slot {
+	uint64_t key;
+	uint32_t id;
+};
+
 // A map from 64-bit keys to ids.
 struct id_map {
-	struct __attribute__((packed, aligned(4))) id_map_slot {
-		uint64_t key;
-		uint32_t id;
-	} * slots;
+	struct id_map_slot *slots;
 	size_t count, capacity;
 };
 

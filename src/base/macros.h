@@ -15,7 +15,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))
-#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define CONTAINER_OF(pointer, type, member) ((type *)(((char *)(pointer)) - offsetof(type, member)))
 
 // Ids index tables. Functions that add a row return NO_ID when memory runs out.
 #define NO_ID UINT32_MAX

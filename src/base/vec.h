@@ -31,7 +31,7 @@ MUST_CHECK bool vec_grow(void *items, size_t *capacity, size_t wanted, size_t it
 
 #define vec_append(v, items, added) \
 	((added) == 0 || (vec_reserve(v, (v)->count + (added)) && \
-			  (memcpy((v)->at + (v)->count, (items), (added)*vec_item_size(v)), \
+			  (memcpy((v)->at + (v)->count, (items), vec_item_size(v) * (added)), \
 			   (v)->count += (added))))
 
 // Lengthens V to at least WANTED items, setting each new byte to FILL.

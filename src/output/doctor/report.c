@@ -159,11 +159,9 @@ static void doctor_deinit(struct output *output)
 	copy_gauge_deinit(output->state);
 }
 
-#define DOCTOR_FORMAT \
-	{ \
-		.name = "doctor", .state_size = sizeof(struct copy_gauge), .event = doctor_event, \
-		.sample = doctor_sample, .finish = doctor_finish, .deinit = doctor_deinit \
-	}
+#define DOCTOR_MEMBERS \
+	.name = "doctor", .state_size = sizeof(struct copy_gauge), .event = doctor_event, \
+	.sample = doctor_sample, .finish = doctor_finish, .deinit = doctor_deinit
 
-const struct output_format doctor_output_format = DOCTOR_FORMAT;
-const struct output_format doctor_json_output_format = DOCTOR_FORMAT;
+const struct output_format doctor_output_format = {DOCTOR_MEMBERS};
+const struct output_format doctor_json_output_format = {DOCTOR_MEMBERS};

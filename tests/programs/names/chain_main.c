@@ -1,6 +1,6 @@
 #include "chain.h"
 
-static volatile unsigned rounds = 100000, sink;
+static volatile unsigned rounds = 2500000, sink;
 
 INLINED void step(void)
 {
@@ -10,7 +10,7 @@ INLINED void step(void)
 
 int main(void)
 {
-	for (int i = 0; i < 100; i++)
+	for (int i = 0; i < 4; i++) // short steps could beat with the sampling
 		step();
 	return (int)(spin(1) - 2);
 }
