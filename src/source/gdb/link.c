@@ -252,6 +252,10 @@ struct pm_error *link_receive(struct link *link, uint64_t deadline, bool is_impa
 	*ret = (struct text){0};
 	if (link->owes_ack)
 		TRY(transmit(link, text_of("")));
+	// A short wait is slept through. Woken by the ack of a resume, we can be put on the core
+	// where an emulator has just restarted its CPU, and then wait there for milliseconds.
+	if (is_impatient && deadline < monotonic_ns() + MILLISECONDS)
+		wait_for(-1, 0, deadline);
 	for (bool is_last_look = false;;) {
 		TRY(take_packet(link, ret));
 		if (ret->at || is_last_look)
