@@ -4,11 +4,30 @@ import json
 import socket
 import subprocess
 import time
+from pathlib import Path
 
-from harness import ROOT, WORKLOADS, Bench, need, output_of, words
+from harness import ROOT, WORKLOADS, Bench, Unavailable, need, output_of, words
 
 FIRMWARE = ROOT / "tests" / "programs" / "firmware"
 SECONDS = 4
+ATTEMPTS = 3
+
+
+def rate_of_gdb(address: str, elf: Path) -> float:
+    steps = [
+        "set trust-readonly-sections on",
+        f"target remote {address}",
+        f"source {WORKLOADS}/sample.gdb",
+    ]
+    command = words(["gdb-multiarch", "-nx", "-batch", elf, *(f"-ex={step}" for step in steps)])
+    # Now and then gdb deadlocks under so many interrupts.
+    for _ in range(ATTEMPTS):
+        try:
+            done = subprocess.run(command, check=True, capture_output=True, timeout=5 * SECONDS)
+        except subprocess.TimeoutExpired:
+            continue
+        return float(done.stdout.rpartition(b"rate ")[2].split()[0])
+    raise Unavailable(f"gdb hung {ATTEMPTS} times")
 
 
 def run(bench: Bench) -> None:
@@ -39,17 +58,9 @@ def run(bench: Bench) -> None:
                     [bench.profmill, "sample", *target, "--json", "-o", bench.work / "live.folded"]
                 )
             )
-            steps = [
-                "set trust-readonly-sections on",
-                f"target remote {address}",
-                f"source {WORKLOADS}/sample.gdb",
-            ]
-            printed = output_of(
-                ["gdb-multiarch", "-nx", "-batch", elf, *(f"-ex={step}" for step in steps)]
-            )
+            peer = rate_of_gdb(address, elf)
         finally:
             qemu.kill()
-    peer = float(printed.rpartition("rate ")[2].split()[0])
     bench.heading("Sampling a Cortex-M3 in QEMU with --rate max")
     ratio, packets = ours["rate_hz"] / peer, ours["packets_per_sample"]
     bench.row(

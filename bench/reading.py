@@ -31,7 +31,8 @@ def frame_pointers(bench: Bench) -> None:
     path = recordings.frame_pointers(bench)
     introduce(bench, "Recursion with -g", path)
     floor_program = bench.build("floor.c", "-O2")
-    bench.note(f"{int(output_of([floor_program, path])):,} distinct chains")
+    chains = int(output_of([floor_program, path]))
+    bench.row("distinct chains", "", f"{chains:,}", "over 150,000", chains > 150_000)
     names = ("fold", "flame", "script")
     commands: list[Command] = [[bench.profmill, name, "--no-inline", path] for name in names]
     peer, floor, *ours = bench.compare(perf_script(path), [floor_program, path], *commands)

@@ -13,7 +13,8 @@ def recursion(bench: Bench) -> Path:
 
 def frame_pointers(bench: Bench) -> Path:
     """About 600,000 samples on over 150,000 distinct chains."""
-    return bench.record("recursion.data", [recursion(bench), 15], "-g", "-c", "25000")
+    # Some kernels drop much of what comes faster than 20,000 samples a second.
+    return bench.record("recursion.data", [recursion(bench), 31], "-g", "-c", "50000", "-m", "16M")
 
 
 def cpython(bench: Bench) -> Path:

@@ -4,7 +4,7 @@
 #include <time.h>
 
 enum {
-	DEPTH = 17,
+	DEPTH = 19,
 	LEAF_STEPS = 1500,
 };
 
