@@ -4,6 +4,10 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
+enum {
+	FETCH_STRIDE = 12
+};
+
 struct builder {
 	struct call_tree *tree;
 	const struct summary *summary;
@@ -128,6 +132,22 @@ static inline uint32_t frame_label(struct builder *builder, uint32_t location, s
 	return *label;
 }
 
+// Stacks come mostly in order of id, but a new one can branch off anywhere. So the three loads that
+// lead to its siblings are started for later stacks, each a stride before the next needs it.
+// gcc drops a call to a function that only prefetches, unless it must inline it.
+__attribute__((always_inline)) static inline void fetch_ahead(const struct builder *builder,
+							      size_t stack)
+{
+	const struct stack *later = builder->profile->stacks.at + stack;
+	const struct call_node *nodes = builder->tree->nodes.at;
+	const uint32_t *known = builder->node_of_stack.at;
+	if (stack + 3 * FETCH_STRIDE >= builder->node_of_stack.count)
+		return;
+	__builtin_prefetch(&known[later[3 * FETCH_STRIDE].caller]);
+	__builtin_prefetch(&nodes[known[later[2 * FETCH_STRIDE].caller]]);
+	__builtin_prefetch(&nodes[nodes[known[later[FETCH_STRIDE].caller]].first_child]);
+}
+
 static struct pm_error *add_stack(struct builder *builder, uint32_t root, uint32_t stack,
 				  uint32_t *ret)
 {
@@ -139,6 +159,7 @@ static struct pm_error *add_stack(struct builder *builder, uint32_t root, uint32
 	uint32_t node = stack == EMPTY_STACK ? root : known[stack];
 	while (builder->path.count) {
 		stack = builder->path.at[--builder->path.count];
+		fetch_ahead(builder, stack);
 		uint32_t location = profile->stacks.at[stack].location;
 		for (size_t i = 0; i < profile->namings.at[location].frame_count; i++)
 			TRY_ID(node = find_child(builder, node, frame_label(builder, location, i)));

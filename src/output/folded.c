@@ -4,6 +4,11 @@
 #include "output/formats.h"
 #include "output/graphs.h"
 
+enum {
+	// Visits jump about among the nodes, so each one's data is asked for this many earlier.
+	FETCH_AHEAD = 24
+};
+
 struct pm_error *folded_write(const struct call_tree *tree, size_t entry_count,
 			      const uint64_t *const *columns, size_t count, struct writer *out)
 {
@@ -14,6 +19,12 @@ struct pm_error *folded_write(const struct call_tree *tree, size_t entry_count,
 	AUTO_VEC u64_vec length_at_depth = {0};
 	TRY_ALLOC(vec_push(&length_at_depth, 0));
 	vec_each(visit, &visits) {
+		if (visits.at + visits.count - visit > FETCH_AHEAD) {
+			struct visit later = visit[FETCH_AHEAD];
+			__builtin_prefetch(&tree->nodes.at[later.node]);
+			for (size_t i = 0; later.is_line && i < count; i++)
+				__builtin_prefetch(&columns[i][later.node]);
+		}
 		struct text name = tree->labels.at[tree->nodes.at[visit->node].label].text;
 		path.size = length_at_depth.at[visit->depth - 1];
 		if (visit->is_line) {
