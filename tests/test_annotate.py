@@ -64,7 +64,7 @@ def test_source_is_found_through_a_map(data):
     moved = ("--source-map", f"{data.parent}={data.parent}/moved")
     assert "the hot line" not in profmill("annotate", data).stdout
     assert re.search(
-        r"% +\d+ +split.c:16 .*the hot line", profmill("annotate", data, *moved).stdout
+        r"% +\d+ +split.c:17 .*the hot line", profmill("annotate", data, *moved).stdout
     )
     profmill("annotate", data, *moved, "-o", data.parent / "page.html")
     assert "value &gt;&gt; 7" in (data.parent / "page.html").read_text()

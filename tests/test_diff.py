@@ -216,4 +216,4 @@ def test_two_builds_line_by_line(tmp_path):
     lines = profmill_json("diff", *recordings, "--annotate", "spin")["lines"]
     hot = max(lines, key=lambda line: line["new"])
     assert "the hot line" in hot["text"] and hot["new"] > hot["base"] > 0
-    assert "split.c:16" in profmill("diff", *recordings, "--annotate", "spin").stdout
+    assert "split.c:17" in profmill("diff", *recordings, "--annotate", "spin").stdout

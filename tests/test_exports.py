@@ -74,7 +74,7 @@ def test_pprof_shows_what_top_prints(options, folder):
     ).items()
     raw = run(*command, "-raw", folder / "out.pb.gz").stdout
     build_id = re.search(r"Build ID: (\w+)", run("readelf", "-n", folder / "split").stdout)[1]
-    assert build_id in raw and "split.c:16" in raw and "thread:[split]" in raw
+    assert build_id in raw and "split.c:17" in raw and "thread:[split]" in raw
 
 
 def test_a_profile_of_gos_own_is_read(tmp_path):
@@ -137,7 +137,7 @@ def test_firefox_file_has_ids_times_and_lines(folder):
         for f, line, depth in zip(frames["func"], frames["line"], frames["inlineDepth"])
         if depth
     }
-    assert ("spin", 16) in inlined
+    assert ("spin", 17) in inlined
     sixty = int(re.search(r"(\w+) T sixty", run("nm", folder / "split").stdout)[1], 16)
     assert (
         shared["nativeSymbols"]["address"][

@@ -108,7 +108,8 @@ def test_we_have_every_frame_that_perf_names(name, tmp_path):
     missing = [Counter(map(plain, a)) - Counter(map(plain, b)) for a, b in zip(theirs, ours)]
     assert sum(map(bool, missing)) <= 0.005 * len(ours) + 2, sum(missing, Counter()).most_common(5)
     if name == "signals":
-        assert share(fold(path), lambda stack: "main" in stack and "handler" in stack) > 0.2
+        handled = {stack: weight for stack, weight in fold(path).items() if "handler" in stack}
+        assert handled and share(handled, lambda stack: "main" in stack) > 0.98
 
 
 @pytest.mark.parametrize("options", [["-g"], ["-g", "--sample-cpu"], []])
@@ -140,7 +141,7 @@ def test_top_and_any_number_of_threads(split, tmp_path):
         "thirty",
         "ten",
     ]
-    assert profmill_json("top", path, "--by", "line")["rows"][0]["name"].endswith("split.c:16")
+    assert profmill_json("top", path, "--by", "line")["rows"][0]["name"].endswith("split.c:17")
     assert re.search(r"work.*\n.* sixty", profmill("top", path, "--tree").stdout)
     for form in ("html", "pprof", "firefox", "script", "perf"):
         outputs = {

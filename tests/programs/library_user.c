@@ -46,7 +46,7 @@ static void *count_hot_lines(void *result)
 	assert(!pm_samples_open(path, &options, &samples));
 	while (!pm_samples_next(samples, &sample) && sample) {
 		const struct pm_frame *leaf = sample->frames[0];
-		*(uint64_t *)result += leaf->flags & PM_FRAME_INLINED && leaf->line == 16 &&
+		*(uint64_t *)result += leaf->flags & PM_FRAME_INLINED && leaf->line == 17 &&
 				       !strcmp(leaf->name, "spin");
 	}
 	pm_samples_close(samples);

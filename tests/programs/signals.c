@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <sys/time.h>
 
-static volatile long sink, ticks;
+static volatile unsigned long sink;
+static volatile long ticks;
 
 __attribute__((noinline)) static void handler(int number)
 {
-	for (int i = 0; i < 2000000; i++)
-		sink += number;
+	// A chain of multiplications costs about the same on any CPU.
+	unsigned long value = sink;
+	for (int i = 0; i < 3000000; i++)
+		value = (value ^ value >> 7) * 2654435761u + number;
+	sink = value;
 	ticks++;
 }
 
@@ -24,8 +28,10 @@ __attribute__((noinline)) static void realigned(int size)
 int main(int argc, char **argv)
 {
 	signal(SIGVTALRM, handler);
-	setitimer(ITIMER_VIRTUAL, &(struct itimerval){{0, 8000}, {0, 8000}}, NULL);
-	while (ticks < 60)
-		realigned(argc * 16);
+	for (long round = 0; round < 60; round++) {
+		setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value = {0, 1000}}, NULL);
+		while (ticks == round)
+			realigned(argc * 16);
+	}
 	return 0;
 }

@@ -9,11 +9,13 @@
 
 static volatile unsigned long sink;
 
+// The loop is one line, since CPUs differ on which of its instructions gets the samples.
 static inline __attribute__((always_inline)) void spin(unsigned long steps)
 {
 	unsigned long value = sink;
-	while (steps--)
-		value = (value ^ value >> 7) * 2654435761u + steps; // the hot line
+	// clang-format off
+	while (steps--) value = (value ^ value >> 7) * 2654435761u + steps; // the hot line
+	// clang-format on
 	sink = value;
 }
 
