@@ -38,8 +38,10 @@ def words(command: Command) -> list[str]:
     return [str(word) for word in command]
 
 
-def output_of(command: Command) -> str:
-    return subprocess.run(words(command), check=True, capture_output=True, text=True).stdout
+def output_of(command: Command, timeout: float | None = None) -> str:
+    return subprocess.run(
+        words(command), check=True, capture_output=True, text=True, timeout=timeout
+    ).stdout
 
 
 @dataclass

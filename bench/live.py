@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import ROOT, WORKLOADS, Bench, Unavailable, need, output_of, words
+from harness import ROOT, WORKLOADS, Bench, Command, Unavailable, need, output_of, words
 
 FIRMWARE = ROOT / "tests" / "programs" / "firmware"
 SECONDS = 4
@@ -19,14 +19,14 @@ def rate_of_gdb(address: str, elf: Path) -> float:
         f"target remote {address}",
         f"source {WORKLOADS}/sample.gdb",
     ]
-    command = words(["gdb-multiarch", "-nx", "-batch", elf, *(f"-ex={step}" for step in steps)])
+    command: Command = ["gdb-multiarch", "-nx", "-batch", elf, *(f"-ex={step}" for step in steps)]
     # Now and then gdb deadlocks under so many interrupts.
     for _ in range(ATTEMPTS):
         try:
-            done = subprocess.run(command, check=True, capture_output=True, timeout=5 * SECONDS)
+            printed = output_of(command, timeout=5 * SECONDS)
         except subprocess.TimeoutExpired:
             continue
-        return float(done.stdout.rpartition(b"rate ")[2].split()[0])
+        return float(printed.rpartition("rate ")[2].split()[0])
     raise Unavailable(f"gdb hung {ATTEMPTS} times")
 
 
