@@ -108,8 +108,10 @@ def test_we_have_every_frame_that_perf_names(name, tmp_path):
     missing = [Counter(map(plain, a)) - Counter(map(plain, b)) for a, b in zip(theirs, ours)]
     assert sum(map(bool, missing)) <= 0.005 * len(ours) + 2, sum(missing, Counter()).most_common(5)
     if name == "signals":
-        handled = {stack: weight for stack, weight in fold(path).items() if "handler" in stack}
-        assert handled and share(handled, lambda stack: "main" in stack) > 0.98
+        stacks = fold(path)
+        assert share(stacks, lambda stack: "main" in stack and "handler" in stack) > 0.2
+        handled = {stack: weight for stack, weight in stacks.items() if "handler" in stack}
+        assert share(handled, lambda stack: "main" in stack) > 0.98
 
 
 @pytest.mark.parametrize("options", [["-g"], ["-g", "--sample-cpu"], []])
